@@ -2,7 +2,7 @@
 
 from lossbook.calculus import curvature, slope
 from lossbook.comparison import Comparison, compare
-from lossbook.contract import loss
+from lossbook.contract.functions import loss
 from lossbook.datasets import load
 from lossbook.exercises import Exercise, check
 from lossbook.explanation import Explanation, explain, implied_noise

@@ -10,12 +10,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import Array, Loss, ResolvedLoss, invalid_loss, resolve
+from lossbook.contract import DOUBLE, Array, Loss, ResolvedLoss, resolve
+from lossbook.contract.inputs import SINGLE
 
-Losses = Callable[[Array], Array]  # From every sample's output to its loss.
+Curve = Callable[[Array], Array]  # Such as from every sample's output to its loss.
 
 _SATURATED = 1000.0  # A logit this large stands in for an infinite one.
 _FIRST_STEP = 2.0**-17  # As a share of the distance over which a loss may change.
+_SAME = 1e-5  # Two ways to compute one value agree this well.
 _ACCURACY = 1e-8  # A step is widened until rounding is this share of the answer.
 
 
@@ -33,7 +35,7 @@ def slope(loss: Loss, y: ArrayLike, at: ArrayLike) -> Array:
         >>> slope(huber, y=0, at=[-5, 0.5, 5])
         array([-1. ,  0.5,  1. ])
     """
-    resolved, y, at = _checked(loss, y, at)
+    y, at = _checked(resolved := resolve(loss), y, at)
     return _derivative(resolved, y, at, order=1)[()]
 
 
@@ -50,17 +52,16 @@ def curvature(loss: Loss, y: ArrayLike, at: ArrayLike) -> Array:
         >>> print(curvature(binary_cross_entropy, y=1, at=0))
         0.25
     """
-    resolved, y, at = _checked(loss, y, at)
+    y, at = _checked(resolved := resolve(loss), y, at)
     if resolved.output.targets != "class":
         return _derivative(resolved, y, at, order=2)[()]
-    step = resolved.precision(y, at) ** (1 / 4)
-    _, bend = derivatives(resolved, y, at, step)
+    _, bend = derivatives(resolved, y, at, vet(resolved, y, at) ** (1 / 4))
     return np.stack([bend(axis) for axis in np.eye(at.shape[-1])], axis=-1)
 
 
 def derivatives(
     loss: ResolvedLoss, y: Array, at: Array, step: Array | float
-) -> tuple[Array, Callable[[Array], Array]]:
+) -> tuple[Array, Curve]:
     """The slopes, and a function from a move of the outputs to the slopes' change.
 
     That change is curvature × move, so no matrix is built for many classes. If the
@@ -88,45 +89,61 @@ def derivatives(
     return slopes_at(at), by_nudging
 
 
-def require_separate_rows(loss: ResolvedLoss, y: Array, at: Array, eps: float) -> None:
-    """Refuse a loss whose rows affect each other, since all are nudged at once."""
-    if loss.output.samples(at):
-        moved = at.copy()
+def vet(loss: ResolvedLoss, y: Array, at: Array) -> float:
+    """Check a learner's loss on a batch, and return its precision: 2e-16, or 1e-7."""
+    if loss.derivatives:
+        return DOUBLE
+    single = at.astype(np.float32)
+    here, below = single.astype(float), np.nextafter(single, 0).astype(float)
+    here.setflags(write=False)
+    losses = loss.unchecked(y, here)
+    loss.check_result(np.zeros_like(losses), at)  # NaN may be the fault of this batch.
+    # A float64 result may still come from an output rounded to float32. Then the loss
+    # changes only half way from one float32 to the next.
+    before, after = (loss.unchecked(y, here + k * (below - here)) for k in (0.49, 0.51))
+    is_stepped = np.nansum(abs(before - losses)) == 0 < np.nansum(abs(after - before))
+    eps = np.finfo(np.result_type(np.asarray(loss.formula(y, here)), 0.0)).eps
+    precision = max(float(eps), SINGLE if is_stepped else DOUBLE)
+    if losses.ndim:  # All rows are nudged at once, so none may affect another.
+        moved = here.copy()
         moved[::2] = moved[::2] * 0.9 + 0.01
-        before, after = loss.unchecked(y, at)[1::2], loss.unchecked(y, moved)[1::2]
-        if (abs(after - before) > eps**0.5 * (abs(before) + eps**0.25)).any():
-            fault = "makes one sample's loss depend on the outputs for other samples"
-            raise invalid_loss(loss.name, fault)
+        require_same_rows(loss, losses[1::2], loss.unchecked(y, moved)[1::2], precision)
+    return precision
 
 
-def _checked(
-    loss: Loss, y: ArrayLike, at: ArrayLike
-) -> tuple[ResolvedLoss, Array, Array]:
-    """The loss, valid targets, and finite outputs at which it has the same slopes."""
-    resolved = resolve(loss)
-    y, at = resolved.output.check(y, at)
-    losses = resolved.check_result(resolved.unchecked(y, at), at)
-    if resolved.output.targets != "class":
-        return resolved, y, np.where(np.isinf(at), np.sign(at) * _SATURATED, at)
+def require_same_rows(loss: ResolvedLoss, one: Array, other: Array, eps: float) -> None:
+    """Refuse a loss that gives the same rows other values in another batch."""
+    share, size = max(_SAME, eps**0.5), np.median(np.append(abs(np.nan_to_num(one)), 0))
+    if not np.allclose(other, one, share, share * size, equal_nan=True):
+        raise ValueError(
+            f"In {loss.name}, one row's loss depends on the other rows, as on a "
+            "batch's mean or size. Work out such numbers once, outside the function."
+        )
+
+
+def _checked(loss: ResolvedLoss, y: ArrayLike, at: ArrayLike) -> tuple[Array, Array]:
+    """Valid targets, and finite outputs at which the loss has the same slopes."""
+    y, at = loss.output.check(y, at)
+    losses = loss.check_result(loss.unchecked(y, at), at)
+    if loss.output.targets != "class":
+        return y, np.where(np.isinf(at), np.sign(at) * _SATURATED, at)
     top = at.max(axis=-1, keepdims=True)
     at = np.where(np.isinf(at), top - _SATURATED, at)
     # A nudge is lost on huge logits, so drop a common offset if the loss ignores it.
-    is_huge = abs(top).max() > _SATURATED
-    if is_huge and np.array_equal(resolved.unchecked(y, at - top), losses):
+    if abs(top).max() > _SATURATED and (loss.unchecked(y, at - top) == losses).all():
         at = at - top
-    return resolved, y, at
+    return y, at
 
 
 def _derivative(loss: ResolvedLoss, y: Array, at: Array, order: int) -> Array:
     if loss.derivatives:  # Adding zero turns −0.0 into 0.0.
         return np.asarray(loss.derivatives(y, at)[order - 1]) + 0.0
-    eps = loss.precision(y, at)
-    require_separate_rows(loss, y, at, eps)
+    eps = vet(loss, y, at)
     if loss.output.targets == "class":
         return derivatives(loss, y, at, eps ** (1 / 3))[0]
-    losses, low, high = partial(loss.unchecked, y), loss.output.low, loss.output.high
+    losses, (low, high, _) = partial(loss.unchecked, y), loss.output.allowed
     step = np.maximum(_FIRST_STEP * _scale(loss, y, at), np.spacing(abs(at)))
-    noise = _noise(losses, at.clip(low + step, high - step), step, eps)
+    noise = rounding_noise(losses, at.clip(low + step, high - step), step, eps)
 
     def estimate(step: Array) -> tuple[Array, Array]:
         """The derivative, and how much of it may be rounding."""
@@ -152,14 +169,14 @@ def _derivative(loss: ResolvedLoss, y: Array, at: Array, order: int) -> Array:
     return np.where(losses(at) == np.inf, np.where(is_rising, np.inf, -np.inf), best)
 
 
-def _differences(losses: Losses, at: Array, step: Array | float) -> tuple[Array, Array]:
+def _differences(losses: Curve, at: Array, step: Array | float) -> tuple[Array, Array]:
     """The slope and curvature of the parabola through three neighbouring losses."""
     middle = losses(at)
     rise, fall = losses(at + step) - middle, middle - losses(at - step)
     return (rise + fall) / (2 * step), (rise - fall) / step / step
 
 
-def _noise(losses: Losses, at: Array, step: Array, eps: float) -> Array:
+def rounding_noise(losses: Curve, at: Array, step: Array, eps: float) -> Array:
     """How far rounding moves each loss off a parabola, at the first step it notices.
 
     The loss's size does not tell: log(cosh(r)) is tiny, but rounds as cosh(r) does.
@@ -183,5 +200,5 @@ def _scale(loss: ResolvedLoss, y: Array, at: Array) -> Array:
     miss = abs(y - at)
     is_real = miss > 4 * np.spacing(abs(y))
     miss = np.where(is_real, miss, np.min(miss, where=is_real, initial=1))
-    gaps = np.array([miss, abs(at), loss.output.high - at])
+    gaps = np.array([miss, abs(at), loss.output.allowed.high - at])
     return np.where(gaps > 0, gaps, 1).min(axis=0).clip(max=1)

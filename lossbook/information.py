@@ -10,20 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import (
-    OUTPUTS,
-    Array,
-    as_distribution,
-    as_numbers,
-    as_setting,
-    check_same_index,
-    links,
+from lossbook.contract import OUTPUTS, Array, as_numbers, as_setting, links
+from lossbook.contract.inputs import PROBABILITIES, as_distribution, check_same_labels
+
+_CLOSE = (
+    1e-3  # A term of KL that is below this share of q needs a series for its digits.
 )
 
-# Where p and q differ by less than this share of their sum, a series keeps the digits.
-_CLOSE = 0.02
 
-
+@np.errstate(divide="ignore")
 def surprisal(p: ArrayLike, *, base: float = math.e) -> Array:
     """How surprising an event of probability p is: −log p.
 
@@ -31,9 +26,7 @@ def surprisal(p: ArrayLike, *, base: float = math.e) -> Array:
         >>> surprisal([1, 0.5, 0.125, 0], base=2)
         array([ 0.,  1.,  3., inf])
     """
-    p = as_numbers("p", p, 0, 1, cure="It should hold probabilities.")
-    with np.errstate(divide="ignore"):
-        return _in_base(-np.log(p), base)
+    return _in_base(-np.log(as_numbers("p", p, PROBABILITIES)), base)
 
 
 def entropy(p: ArrayLike, *, base: float = math.e) -> Array:
@@ -86,6 +79,7 @@ def js_divergence(p: ArrayLike, q: ArrayLike, *, base: float = math.e) -> Array:
     return _in_base((_divergence(2 * p, p + q) + _divergence(2 * q, p + q)) / 4, base)
 
 
+@np.errstate(over="ignore")
 def softmax(class_logits: ArrayLike) -> Array:
     """Turn one logit for each class into probabilities: exp(z) / Σ exp(z).
 
@@ -98,6 +92,7 @@ def softmax(class_logits: ArrayLike) -> Array:
     return links.softmax(OUTPUTS["class_logits"].check_values(class_logits))
 
 
+@np.errstate(over="ignore")
 def sigmoid(logit: ArrayLike) -> Array:
     """Turn log-odds into a probability: 1 / (1 + exp(−z)).
 
@@ -116,36 +111,28 @@ def _mean_surprisal(p: Array, q: Array) -> Array:
 @np.errstate(all="ignore")
 def _divergence(p: Array, q: Array) -> Array:
     # Taking away p − q leaves the sum as it is, and makes every term non-negative.
-    gap = p - q
-    terms = p * np.log(p / q) - gap
+    terms = np.log(p / q) * p - p + q
+    if (odd := ~np.isfinite(terms)).any():  # p or q is 0, or their ratio overflows.
+        terms[odd] = links.weigh(p[odd], np.log(p[odd]) - np.log(q[odd])) + (q - p)[odd]
     # With u = (p − q) / (p + q), log(p/q) = 2 (u + u³/3 + u⁵/5 + …). Nothing cancels.
-    u = gap / (p + q)
-    square = u * u
-    series = (((square / 9 + 1 / 7) * square + 1 / 5) * square + 1 / 3) * square
-    np.copyto(terms, (2 * p * series + gap) * u, where=square < _CLOSE**2)
-    extreme = ~np.isfinite(terms)  # Where p or q is 0, or their ratio overflows.
-    p, q = p[extreme], q[extreme]
-    terms[extreme] = links.weigh(p, np.log(p) - np.log(q)) + (q - p)
+    close = terms < _CLOSE * q
+    p, q = p[close], q[close]
+    u = (p - q) / (p + q)
+    series = u**2 * (1 / 3 + u**2 * (1 / 5 + u**2 / 7))
+    terms[close] = (p - q + 2 * p * series) * u
     return terms.sum(axis=-1)
 
 
 def _as_pair(p: Any, q: Any) -> tuple[Array, ...]:
     if hasattr(p, "columns") == hasattr(q, "columns"):
-        check_same_index(p=p, q=q)
+        check_same_labels({"p": p, "q": q})
     if hasattr(p, "axes") and hasattr(q, "axes") and not p.axes[-1].equals(q.axes[-1]):
-        raise ValueError(
-            "p and q label their outcomes differently. Align them, or use "
-            ".to_numpy() to pair them by position."
-        )
+        raise ValueError("p and q label their outcomes differently. Align them.")
     p, q = as_distribution("p", p), as_distribution("q", q)
-    if p.shape == q.shape:
-        return p, q
-    if p.shape[-1] != q.shape[-1] or min(p.ndim, q.ndim) > 1:
-        raise ValueError(
-            f"p has shape {p.shape} but q has shape {q.shape}. "
-            "Give both the same outcomes, along the last axis."
-        )
-    return np.broadcast_arrays(p, q)
+    if p.shape != q.shape and (p.shape[-1] != q.shape[-1] or min(p.ndim, q.ndim) > 1):
+        cure = "Give both the same outcomes, along the last axis."
+        raise ValueError(f"p has shape {p.shape} but q has shape {q.shape}. {cure}")
+    return (p, q) if p.shape == q.shape else np.broadcast_arrays(p, q)
 
 
 def _in_base(nats: Array, base: float) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from lossbook.calculus import derivatives, require_separate_rows, slope
+from lossbook.calculus import derivatives, slope, vet
 from lossbook.contract import Array, Loss, as_numbers, resolve
 from lossbook.information import sigmoid
 
@@ -106,6 +106,7 @@ class Adam:
             parameter -= rate / mean_share * mean / size
 
 
+@np.errstate(all="ignore")
 def slopes_of(loss: Loss, y: Array, outputs: Array) -> Array:
     """The slope of each row's loss in each of the network's raw outputs."""
     table = outputs.reshape(len(y), -1)
@@ -113,7 +114,7 @@ def slopes_of(loss: Loss, y: Array, outputs: Array) -> Array:
         # Like class logits, these share one loss, and are nudged a column at a time.
         shared = resolve(loss, "class_logits")
         shared.check_result(shared.unchecked(y, table), table)
-        require_separate_rows(shared, y, table, float(np.finfo(float).eps))
+        vet(shared, y, table)
         return derivatives(shared, y, table, _NUDGE)[0]
     try:
         reads = resolve(loss).output.name

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.contract import OUTPUTS, Array, Loss, loss
+from lossbook.contract import OUTPUTS, Array, Loss, ResolvedLoss, as_function
 
 
 def _family(distribution: Any) -> str:
@@ -47,17 +47,15 @@ def from_noise(distribution: Any) -> Loss:
     if hasattr(distribution, "pmf") and np.any(distribution.pmf(median) > 0):
         raise TypeError(usage)
     if np.ndim(at_median) or np.isnan(at_median):
-        raise ValueError(
-            "The distribution's parameters are invalid. Give one number for each, "
-            "and a positive scale."
-        )
+        cure = "Give one number for each, and a positive scale."
+        raise ValueError(f"The distribution's parameters are invalid. {cure}")
 
-    def noise_loss(y: Array, prediction: Array) -> Array:
+    def formula(y: Array, prediction: Array) -> Array:
         """The negative log-density of the residual."""
         return -_log_density(distribution, y - prediction)
 
-    noise_loss.__name__ = f"from_noise({_family(distribution)})"
-    return loss(noise_loss)
+    name = f"from_noise({_family(distribution)})"
+    return as_function(ResolvedLoss(name, OUTPUTS["prediction"], formula), formula)
 
 
 def from_likelihood(make_distribution: Callable[..., Any]) -> Loss:
@@ -83,25 +81,22 @@ def from_likelihood(make_distribution: Callable[..., Any]) -> Loss:
     if name not in OUTPUTS:
         raise ValueError(f"{usage} Name its parameter one of: {', '.join(OUTPUTS)}.")
 
-    def likelihood_loss(y: Array, *args: Array, **kwargs: Array) -> Array:
+    def formula(y: Array, output: Array) -> Array:
         """The negative log-likelihood of y."""
-        output = args[0] if args else kwargs[name]
         if y.ndim < output.ndim:  # SciPy's multinomial wants one-hot rows.
             y = np.eye(output.shape[-1])[y]
         model = make_distribution(**{name: output})
-        if not hasattr(model, "logpdf"):
-            if not hasattr(model, "logpmf"):
-                raise TypeError(f"{usage} This one returns a {type(model).__name__}.")
-            return -model.logpmf(y)
-        log_density = _log_density(model, y)
         # SciPy's newer classes have both, and an infinite density where there is mass.
+        density: Any = _log_density(model, y) if hasattr(model, "logpdf") else np.inf
         if hasattr(model, "logpmf"):
-            return -np.where(log_density == np.inf, model.logpmf(y), log_density)
-        return -log_density
+            return -np.where(density == np.inf, model.logpmf(y), density)
+        if not hasattr(model, "logpdf"):
+            raise TypeError(f"{usage} This one returns a {type(model).__name__}.")
+        return -density
 
-    positional = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    kind = positional if name == "prediction" else inspect.Parameter.KEYWORD_ONLY
-    parameters = [inspect.Parameter("y", positional), inspect.Parameter(name, kind)]
-    vars(likelihood_loss)["__signature__"] = inspect.Signature(parameters)
-    likelihood_loss.__name__ = "from_likelihood(...)"
-    return loss(likelihood_loss)
+    first, second = inspect.signature(formula).parameters.values()
+    kind = second.kind if name == "prediction" else second.KEYWORD_ONLY
+    shown = inspect.Signature([first, second.replace(name=name, kind=kind)])
+    vars(formula)["__signature__"] = shown
+    resolved = ResolvedLoss("from_likelihood(...)", OUTPUTS[name], formula)
+    return as_function(resolved, like=formula)

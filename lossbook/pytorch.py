@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.contract import OUTPUTS, Array, Loss, Output, ResolvedLoss
+from lossbook.contract import OUTPUTS, Array, Loss, Output, ResolvedLoss, as_shares
 from lossbook.contract.functions import NAMES_OF_TRUTH, as_function
-from lossbook.contract.outputs import as_shares
 
 _SAME = 1e-4  # Two ways to one value agree this well, even in float32.
 _ADVICE = (
@@ -91,13 +90,7 @@ def _way_to_call(
         tensors = partial(_as_tensors, real=real, whole=whole, column=column)
         try:
             return _row_losses(loss, tensors, y, at)
-        except (
-            RuntimeError,
-            TypeError,
-            ValueError,
-            IndexError,
-            AttributeError,
-        ) as fault:
+        except Exception as fault:  # PyTorch objects to a type in many ways.
             faults.append(fault)
     fault_to_show = next((f for f in faults if isinstance(f, ValueError)), faults[0])
     raise ValueError(f"{name} can't be taken: {fault_to_show}\n\n{_ADVICE}")

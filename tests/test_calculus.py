@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import lossbook as lb
-from lossbook.contract import resolve, with_derivatives
+from lossbook.contract.functions import resolve, with_derivatives
 
 expit = special.expit
 

@@ -95,7 +95,7 @@ def test_training_is_repeatable_and_keeps_copies():
             partial(train, Network(3, 2), lambda y, outputs: outputs.sum(), X, X),
             "whole batch",
         ),
-        (partial(train, Network(3, 3), contrastive, X, X), "other samples"),
+        (partial(train, Network(3, 3), contrastive, X, X), "other rows"),
         (partial(train, Network(3, 2), lambda y, z: z[:, 0], X, X), r"\(y, outputs\)"),
         (partial(train, Network(3, 2), lambda outputs, y: y, X, X), r"\(y, outputs\)"),
         (

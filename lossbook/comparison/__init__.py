@@ -2,5 +2,3 @@
 
 from lossbook.comparison.compare import compare
 from lossbook.comparison.result import Comparison
-
-__all__ = ["Comparison", "compare"]

@@ -1,5 +1,6 @@
 """`compare`: check the data, enter every family that suits them, and rank them."""
 
+import copy
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from lossbook import contract
 from lossbook.comparison.families import FAMILIES
-from lossbook.comparison.residuals import missing_terms
+from lossbook.comparison.refutation import missing_terms
 from lossbook.comparison.result import Comparison
-from lossbook.comparison.sample import INNER_FOLDS, Sample, resolution, split_columns
-from lossbook.comparison.scoring import cross_validate, loss_to_train
+from lossbook.comparison.sample import INNER_FOLDS, Sample, resolution
+from lossbook.comparison.scoring import Score, loss_to_train
 from lossbook.comparison.verdict import Ranking, absences, listed, standard_error
-from lossbook.contract import Array
+from lossbook.contract import Array, as_numbers
+from lossbook.contract.inputs import check_same_labels
+from lossbook.contract.tables import Encoding
 from lossbook.fitting import fit
 from lossbook.losses import squared
 
@@ -25,6 +27,7 @@ _SMALL_COUNT = 20  # Whole numbers typically below this are not taken for amount
 _NO_CONVERGENCE = "the fit did not converge"
 
 
+@np.errstate(all="ignore")  # A hopeless forecast may cost infinity.
 def compare(
     X: Any,
     y: Any,
@@ -72,26 +75,28 @@ def compare(
     import pandas as pd
 
     names = _chosen(families)
-    contract.check_same_index(X=X, y=y)
+    check_same_labels({"X": X, "y": y})
     indexes = [data.index for data in (y, X) if hasattr(data, "iloc")]
     y_name = "y" if getattr(y, "name", None) is None else f"y (column {y.name!r})"
-    y = contract.as_numbers(y_name, y)
-    X, encoding = contract.encode_table(np.empty((y.size, 0)) if X is None else X)
+    y, encoding = as_numbers(y_name, y), Encoding(X)
     labels = indexes[0] if indexes else np.arange(y.size)
-    _check_sizes(X, y, folds)
+    _check_sizes(matrix := encoding.encode(X, y.size), y, folds)
     _check_target(y_name, y, labels, counts)
-    _check_columns(y_name, y, X, encoding.sources)
-
-    sample = Sample(X, y, folds, seed)
+    for target in (
+        [y, np.log(y)] if y.min() > 0 else [y]
+    ):  # This names collinear columns too.
+        if fit(squared, X, target).risk ** 0.5 < resolution(target):
+            raise ValueError(f"X determines {y_name} exactly. Is it a column of X?")
+    sample = Sample(matrix, y, folds, seed)
     if counts and not sample.may_be_counts:
         raise ValueError(f"counts is True, but {y_name} is negative or fractional.")
-    left_out = {n: why for n in names if (why := _objection(n, sample, counts))}
-    ranking = _contest([n for n in names if n not in left_out], sample, X, left_out)
 
+    left_out = {n: why for n in names if (why := _objection(n, sample, counts))}
+    ranking = _contest([n for n in names if n not in left_out], sample, left_out)
     # A bent mean comes first, since it can pass for any fault in the noise.
-    columns = list(encoding.names)
-    blame = _bent_mean(ranking, X, columns) if columns else None
-    verdict = blame or ranking.sentence(X[sample.scored], columns, counts)
+    blame = encoding.names and _bent_mean(ranking, sample, encoding.names)
+    verdict = blame or ranking.sentence(encoding.names, counts)
+    best = None if ranking.misfit() else ranking.best
     if failed := [name for name in left_out if left_out[name] == _NO_CONVERGENCE]:
         verdict += f" But {listed(failed)} could not be fitted, and might win."
 
@@ -103,15 +108,13 @@ def compare(
     headers = ["nll", "difference", "standard_error", "link", "loss"]
     rows, losses = {}, {}
     for name, gaps in ranking.gaps.items():
-        family, score = FAMILIES[name], ranking.scores[name]
-        losses[name], text, nudge = loss_to_train(family, score, sample, X)
-        error = standard_error(gaps)
-        rows[name] = score.nll.mean(), gaps.mean(), error, family.link, text
-        if nudge and name == ranking.best:
+        score, error = ranking.scores[name], standard_error(gaps)
+        losses[name], text, nudge = loss_to_train(score)
+        rows[name] = score.nll.mean(), gaps.mean(), error, score.family.link, text
+        if nudge and name == best:
             notes.append(f"A group has only zeros, so the loss adds {nudge} to each y.")
     table = pd.DataFrame(rows.values(), pd.Index(rows, name="family"), headers)
-    best, tied = (None, ()) if ranking.misfit() else (ranking.best, ranking.tied)
-    notes += absences(left_out)
+    tied, notes = ranking.tied if best else (), notes + absences(left_out)
     return Comparison(best, tied, table, verdict, tuple(notes), left_out, losses)
 
 
@@ -133,16 +136,14 @@ def _objection(name: str, sample: Sample, counts: bool | None) -> str | None:
     return None
 
 
-def _contest(
-    names: list[str], sample: Sample, X: Array, left_out: dict[str, str]
-) -> Ranking:
+def _contest(names: list[str], sample: Sample, left_out: dict[str, str]) -> Ranking:
     """Score and rank the families. Those that cannot be fitted join `left_out`."""
     scores = {}
     for place, name in enumerate(names, 1):
-        if (X.size + len(X)) * sample.folds >= _LONG_RUN:
+        if (sample.X.size + len(sample.y)) * sample.folds >= _LONG_RUN:
             print(f"Family {place} of {len(names)}: {name}", flush=True)
         try:
-            scores[name] = cross_validate(FAMILIES[name], sample, X)
+            scores[name] = Score(FAMILIES[name], sample)
         except ValueError as reason:
             left_out[name] = str(reason).rstrip(".")
         except RuntimeError:
@@ -150,30 +151,27 @@ def _contest(
     if not any(np.isfinite(score.nll.mean()) for score in scores.values()):
         reasons = left_out | dict.fromkeys(scores, "its held-out loss is infinite")
         raise ValueError(" ".join(["No family fits.", *absences(reasons)]))
-    return Ranking(scores, sample)
+    return Ranking(scores)
 
 
-def _bent_mean(ranking: Ranking, X: Array, names: list[str]) -> str | None:
+def _bent_mean(ranking: Ranking, sample: Sample, names: list[str]) -> str | None:
     """Try to refute the ranking, by adding the terms that its misses ask for."""
-    sample = ranking.sample
     finite = [name for name, gaps in ranking.gaps.items() if np.isfinite(gaps.mean())]
     # The leader of each link may ask for other terms. The overall leader asks first.
     for link in dict.fromkeys(FAMILIES[name].link for name in finite):
         leader = next(name for name in finite if FAMILIES[name].link == link)
-        residuals = np.zeros(len(X))
-        residuals[sample.scored] = ranking.residuals(leader)
-        if terms := missing_terms(X, names, residuals):
-            wider = np.column_stack([X, *terms.values()])
+        if terms := missing_terms(ranking.scores[leader], names):
+            wider = copy.copy(sample)
+            wider.X = np.column_stack([sample.X, *terms.values()])
             with suppress(ValueError):  # No fit is no evidence either way.
-                if blame := ranking.blame(_contest(finite, sample, wider, {}), terms):
+                if blame := ranking.blame(_contest(finite, wider, {}), terms):
                     return blame
     return None
 
 
 def _chosen(families: Sequence[str] | None) -> list[str]:
-    if families is None:
-        return list(FAMILIES)
-    names = [families] if isinstance(families, str) else list(families)
+    names = [families] if isinstance(families, str) else families
+    names = list(FAMILIES if names is None else names)
     if not names or not all(name in FAMILIES for name in names):
         raise ValueError(f"families is {names}. Choose from: {', '.join(FAMILIES)}.")
     return [name for name in FAMILIES if name in names]
@@ -210,15 +208,3 @@ def _check_target(name: str, y: Array, labels: Any, counts: bool | None) -> None
         )
     if np.median(np.abs(distinct)) < 1 / _LARGEST:
         raise ValueError(f"{name} is mostly below {1 / _LARGEST:g}. Use smaller units.")
-
-
-def _check_columns(name: str, y: Array, X: Array, sources: tuple[str, ...]) -> None:
-    spare = np.flatnonzero(split_columns(X, np.full(len(X), True))[2])
-    if guilty := dict.fromkeys(repr(sources[j]) for j in spare):
-        raise ValueError(
-            f"Drop {' or '.join(guilty)} from X. A column that is constant, or "
-            "collinear with (determined by) the others, adds nothing."
-        )
-    for target in [y, np.log(y)] if y.min() > 0 else [y]:
-        if np.sqrt(fit(squared, X, target).risk) < resolution(target):
-            raise ValueError(f"X determines {name} exactly. Is it a column of X?")

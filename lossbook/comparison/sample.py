@@ -12,10 +12,10 @@ _SAME_COLUMN = 1e-13  # Columns that agree to 13 digits are the same column.
 
 
 class Sample:
-    """The targets `y`, each row's `fold`, and the rows that can be `scored`."""
+    """`X` and `y`, each row's `fold`, and the rows that can be `scored`."""
 
     def __init__(self, X: Array, y: Array, folds: int, seed: int) -> None:
-        self.y, self.folds = y, folds
+        self.X, self.y, self.folds = X, y, folds
         order = np.random.default_rng(seed).permutation(len(y))
         self.fold, self.inner_fold = order % folds, order * INNER_FOLDS // len(y)
         # A row whose category is in no other fold has no prediction to be judged by.
@@ -53,8 +53,8 @@ def _step(rows: Array, values: Array, repeated: Array) -> float:
     return float((rows == rows.round()).mean() >= _ON_GRID)
 
 
-def split_columns(X: Array, rows: Array) -> tuple[Array, Array, Array]:
-    """X in the directions that `rows` span, and the rows and columns outside them."""
+def split_columns(X: Array, rows: Array) -> tuple[Array, Array]:
+    """X in the directions that `rows` span, and which other rows lie outside them."""
     unit = np.abs(X[rows]).max(axis=0)
     scaled = X / np.where(unit > 0, unit, 1)
     scaled -= scaled[rows].mean(axis=0)
@@ -63,4 +63,4 @@ def split_columns(X: Array, rows: Array) -> tuple[Array, Array, Array]:
     idle, small = directions[~spanned], np.sqrt(_SAME_COLUMN)
     outside = (np.abs(scaled @ idle.T) > small).any(axis=1)
     outside |= (np.abs(scaled) > 1 / small).any(axis=1)  # a wild value, such as 1e30
-    return scaled @ directions[spanned].T, outside, (np.abs(idle) > small).any(axis=0)
+    return scaled @ directions[spanned].T, outside

@@ -1,46 +1,52 @@
 """Fit one family by maximum likelihood, and score it on rows that it has not seen."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from lossbook import contract
 from lossbook.comparison.families import Family
 from lossbook.comparison.sample import INNER_FOLDS, Sample, resolution, split_columns
-from lossbook.contract import Array, Loss
+from lossbook.contract import Array, Loss, functions, resolve
 from lossbook.fitting import Fit, NoMinimumError, fit
 
 
-class Score(NamedTuple):
-    """A family's held-out NLL and centre on each scored row, and its settings."""
+class Score:
+    """A family's held-out `centre` and `nll` on each scored row, and its `settings`.
 
-    nll: Array
-    centre: Array
-    settings: dict[str, float]
+    Each fold is predicted from the others, with noise that is fitted without it too.
+    """
+
+    def __init__(self, family: Family, sample: Sample) -> None:
+        y, losses = sample.y, [family.first_loss or family.loss]
+        nll, centre = np.empty((2, len(y)))
+        for held in (sample.fold == fold for fold in range(sample.folds)):
+            # A fit flatters its own rows, so the noise is fitted on inner folds.
+            inner = np.full(len(y), np.nan)
+            for hidden in (
+                ~held & (sample.inner_fold == k) for k in range(INNER_FOLDS)
+            ):
+                inner[hidden] = _predict(losses[:1], sample, ~held & ~hidden)[hidden]
+            settings = _fit_settings(family, sample, inner)
+            losses[1:] = (
+                [family.training_loss(settings)[0]] if family.first_loss else []
+            )
+            centre[held] = _predict(losses, sample, ~held)[held]
+            nll[held] = charge(family, sample, y[held], centre[held], settings)
+        self.family, self.sample = family, sample
+        self.settings = _fit_settings(family, sample, centre)
+        self.loss, self.text = family.training_loss(self.settings)
+        self.y, self.centre, self.nll = np.array([y, centre, nll])[:, sample.scored]
+
+    @property
+    def misses(self) -> Array:
+        """The residuals on the scale of the family's link, in about the units of y."""
+        if self.family.link == "identity":
+            return self.y - self.centre
+        shift = self.sample.typical / 10 * (self.y.min() == 0)  # Zeros need a log too.
+        ratios = (self.y + shift) / (np.exp(self.centre) + shift)
+        return self.sample.typical * np.log(ratios)
 
 
-def cross_validate(family: Family, sample: Sample, X: Array) -> Score:
-    """Predict each fold from the others, with noise that is fitted without it too."""
-    y, first_loss = sample.y, family.first_loss or family.loss
-    nll, centre = np.empty((2, len(y)))
-    for fold in range(sample.folds):
-        held = sample.fold == fold
-        # A fit flatters its own rows, so the noise is fitted to misses on inner folds.
-        inner = np.full(len(y), np.nan)
-        for part in range(INNER_FOLDS):
-            hidden = ~held & (sample.inner_fold == part)
-            predicted, unknown = _predict(first_loss, sample, X, ~held & ~hidden)
-            inner[hidden & ~unknown] = predicted[hidden & ~unknown]
-        settings = _fit_settings(family, sample, inner)
-        loss = family.training_loss(settings)[0] if family.first_loss else first_loss
-        centre[held] = _predict(loss, sample, X, ~held)[0][held]
-        nll[held] = charge(family, sample, y[held], centre[held], settings)
-    settings = _fit_settings(family, sample, np.where(sample.scored, centre, np.nan))
-    return Score(nll[sample.scored], centre[sample.scored], settings)
-
-
-@np.errstate(all="ignore")  # A hopeless forecast may cost infinity.
 def charge(
     family: Family, sample: Sample, y: Array, centre: Array, settings: dict[str, float]
 ) -> Array:
@@ -51,45 +57,46 @@ def charge(
     return np.where(np.isnan(nll), np.inf, nll)
 
 
-def _predict(loss: Loss, sample: Sample, X: Array, rows: Array) -> tuple[Array, Array]:
-    """Every row's centre, from a fit to `rows`, and where they cannot determine it."""
-    columns, outside, _ = split_columns(X, rows)
-    model = _fit_nudged(loss, sample, columns[rows], sample.y[rows])[0]
-    return columns @ model.coef + model.intercept, outside
+def _predict(losses: list[Loss], sample: Sample, rows: Array) -> Array:
+    """Each row's centre from a fit to `rows`, or NaN if they cannot determine it."""
+    (X, outside), model = split_columns(sample.X, rows), None
+    for loss in losses:  # Each starts where the one before ended.
+        model = _fit_nudged(loss, sample, X, rows, model)[0]
+    assert model
+    return np.where(outside, np.nan, X @ model.coef + model.intercept)
 
 
-def _fit_nudged(loss: Loss, sample: Sample, X: Array, y: Array) -> tuple[Fit, float]:
+def _fit_nudged(
+    loss: Loss, sample: Sample, X: Array, rows: Array, start: Fit | None = None
+) -> tuple[Fit, float]:
     """A fit, and what had to be added to y, since a group of zeros has log mean −∞."""
-    resolved = contract.resolve(loss)
-    if resolved.output.name == "log_mean":  # Ours are convex, so one start will do.
-        loss = replace(resolved, convex=True)
+    if (
+        resolve(loss).output.name == "log_mean"
+    ):  # Ours are convex, so one start will do.
+        loss = replace(resolve(loss), convex=True)
     try:
-        return fit(loss, X, y), 0
+        return fit(loss, X[rows], sample.y[rows], start=start), 0
     except NoMinimumError:
-        nudge = float(f"{sample.typical / 2 / len(y):.1g}")
-        return fit(loss, X, y + nudge), nudge
+        nudge = float(f"{sample.typical / 2 / rows.sum():.1g}")
+        return fit(loss, X[rows], sample.y[rows] + nudge), nudge
 
 
-def loss_to_train(
-    family: Family, score: Score, sample: Sample, X: Array
-) -> tuple[Loss, str, float]:
+def loss_to_train(score: Score) -> tuple[Loss, str, float]:
     """A loss that has a minimum on all the rows, its text, and its nudge to y."""
-    loss, text = family.training_loss(score.settings)
-    may_diverge = family.link == "log" and sample.y.min() == 0
-    nudge = _fit_nudged(loss, sample, X, sample.y)[1] if may_diverge else 0
+    sample, inner = score.sample, resolve(score.loss)
+    may_diverge = score.family.link == "log" and sample.y.min() == 0
+    nudge = may_diverge and _fit_nudged(inner, sample, sample.X, sample.y >= 0)[1]
     if not nudge:
-        return loss, text, 0
-    inner = contract.resolve(loss)
+        return score.loss, score.text, 0
 
     def nudged(y: Array, *, log_mean: Array) -> Array:
         return inner.unchecked(y + nudge, log_mean)
 
     nudged.__name__ = inner.name
-    call = f"({text})(y + {nudge}, {inner.output.name}=log_mean)"
-    return contract.loss(nudged), f"lambda y, log_mean: {call}", nudge
+    call = f"({score.text})(y + {nudge}, {inner.output.name}=log_mean)"
+    return functions.loss(nudged), f"lambda y, log_mean: {call}", nudge
 
 
-@np.errstate(all="ignore")
 def _fit_settings(family: Family, sample: Sample, centre: Array) -> dict[str, float]:
     """The noise's likeliest settings, on the rows that have a centre."""
     from scipy.optimize import Bounds, minimize

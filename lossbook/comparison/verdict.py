@@ -4,14 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lossbook.comparison.families import FAMILIES
-from lossbook.comparison.residuals import are_skewed, widening_column
-from lossbook.comparison.sample import SPIKE, SPIKE_ROWS, Sample
-from lossbook.comparison.scoring import Score, charge
+from lossbook.comparison import refutation
+from lossbook.comparison.scoring import Score
 from lossbook.contract import Array
 
-_LARGE_GAIN = 0.1  # nats a row
+_LARGE_GAIN = 0.02  # In nats a row: 4% of the variance of Gaussian noise.
 _HEAVY_TAILED = "laplace", "student_t"
+_NEED_SYMMETRY = *_HEAVY_TAILED, "lognormal"  # Others find the mean in any noise.
 
 
 def nats(value: float) -> str:
@@ -24,7 +23,6 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-@np.errstate(all="ignore")
 def standard_error(gaps: Array) -> float:
     return gaps.std(ddof=1) / np.sqrt(len(gaps)) if np.isfinite(gaps).all() else np.inf
 
@@ -41,52 +39,55 @@ def _within_luck(gaps: Array) -> bool:
 class Ranking:
     """Each family's `gaps` from the leader, those `tied` with it, and the `best`."""
 
-    def __init__(self, scores: dict[str, Score], sample: Sample) -> None:
-        self.sample, self.y = sample, sample.y[sample.scored]
+    def __init__(self, scores: dict[str, Score]) -> None:
         order = sorted(scores, key=lambda name: scores[name].nll.mean())
-        self.scores, self.lowest = scores, scores[order[0]].nll
+        self.scores, self.y, self.lowest = (
+            scores,
+            scores[order[0]].y,
+            scores[order[0]].nll,
+        )
         # Pairing row by row cancels what is hard for every family.
         self.gaps = {name: scores[name].nll - self.lowest for name in order}
         self.tied = tuple(name for name in order if _within_luck(self.gaps[name]))
         sound = [name for name in self.tied if not self._is_skewed(name)] or self.tied
-        identity_first = sorted(sound, key=lambda name: FAMILIES[name].link)
-        self.best = min(identity_first, key=lambda name: len(FAMILIES[name].settings))
+        identity_first = sorted(sound, key=lambda name: scores[name].family.link)
+        self.best = min(identity_first, key=lambda name: len(scores[name].settings))
 
-    def sentence(self, X: Array, names: list[str], counts: bool | None) -> str:
+    def sentence(self, names: list[str], counts: bool | None) -> str:
         """Say who won, how clearly, and on what condition."""
+        best, score = self.best, self.scores[self.best]
         if misfit := self.misfit():
             return f"No winner: {misfit}"
-        misses, suspect = self.residuals(self.best), self.best in _HEAVY_TAILED
-        if suspect and names and (column := widening_column(X, names, misses)):
+        suspect = names and best in _HEAVY_TAILED
+        if suspect and (column := refutation.widening_column(score, names)):
             return (
                 f"The spread of y changes with {column!r}, which can pass for heavy "
-                f"tails. If one spread must serve every row, {self.best} does best."
+                f"tails. If one spread must serve every row, {best} does best."
+            )
+        if best not in _NEED_SYMMETRY and refutation.is_uneven(score):
+            return (
+                "No family has the shape of these misses: look for two peaks, a skew "
+                f"or a changing spread. The nearest is {best}, whose loss aims at the "
+                "mean in any noise."
             )
         if len(self.scores) == 1:
-            return f"Only {self.best} was scored, so nothing is ranked against it."
-        text = f"Of these families, the data support {self.best}."
+            return f"Only {best} was scored, so nothing is ranked against it."
+        text = f"Of these families, the data support {best}."
         if len(self.tied) > 1:
             text = f"Too close to call between {listed(self.tied)}. "
-            text += f"Prefer {self.best}, since nothing simpler will do."
-        if counts is None and FAMILIES[self.best].support == "count":
+            text += f"Prefer {best}, since nothing simpler will do."
+        if counts is None and score.family.support == "count":
             text += " That holds if y is a count; for a measurement, pass counts=False."
         return text
 
     def misfit(self) -> str | None:
         """Why there is no winner, if the data refute even the best family."""
-        family, score = FAMILIES[self.best], self.scores[self.best]
-        sample, y, value = self.sample, self.y, self.sample.commonest
-        nll = charge(family, sample, y * 0 + value, score.centre, score.settings)
-        expected = np.exp(-nll).sum() * (sample.step if value else sample.zero_width)
-        if sample.has_spike and family.support in ("real", "positive"):
-            expected = 0  # A density only mimics a spike, by shrinking to a needle.
-        observed = np.sum(y == value)
-        tolerated = SPIKE * (observed if sample.has_spike else len(y))
-        if abs(observed - expected) >= max(tolerated, SPIKE_ROWS, 3 * expected**0.5):
+        if refutation.misses_spike(score := self.scores[self.best]):
+            y, value = score.sample.y, score.sample.commonest
             return (
-                f"{np.sum(sample.y == value)} of {len(sample.y)} rows have "
-                f"y = {value:g}, a spike that none of these families models. Predict "
-                f"whether y is {value:g} as a yes or no, and compare the other rows."
+                f"{np.sum(y == value)} of {len(y)} rows have y = {value:g}, a spike "
+                f"that none of these families models. Predict whether y is {value:g} "
+                "as a yes or no, and compare the other rows."
             )
         if self._is_skewed(self.best):
             return (
@@ -97,17 +98,7 @@ class Ranking:
         return None
 
     def _is_skewed(self, name: str) -> bool:
-        """Whether it needs symmetric misses to find the mean, and lacks them."""
-        needs_symmetry = name in (*_HEAVY_TAILED, "lognormal")
-        return needs_symmetry and are_skewed(self.residuals(name), self.sample.step)
-
-    def residuals(self, name: str) -> Array:
-        """A family's misses on the scale of its link, in about the units of y."""
-        y, centre, typical = self.y, self.scores[name].centre, self.sample.typical
-        if FAMILIES[name].link == "identity":
-            return y - centre
-        shift = typical / 10 if y.min() == 0 else 0  # Zeros need a logarithm too.
-        return typical * (np.log(y + shift) - np.log(np.exp(centre) + shift))
+        return name in _NEED_SYMMETRY and refutation.is_skewed(self.scores[name])
 
     def blame(self, bent: "Ranking", terms: Iterable[str]) -> str | None:
         """Blame the mean, if adding `terms` gains much or changes the winner."""
@@ -115,12 +106,14 @@ class Ranking:
         matters = bent.best not in self.tied or gain.mean() > _LARGE_GAIN
         if not matters or gain.mean() <= 2 * standard_error(gain):
             return None
+        is_log = bent.scores[bent.best].family.link == "log"
+        mean = "log-linear mean" if is_log else "straight-line mean"
         misfit = bent.misfit()
         then = f"but still {misfit}" if misfit else f"and {bent.best} is preferred."
         return (
-            "The straight-line mean is at fault, so this ranking judges its misses "
-            f"along with the noise. With {listed(terms)} added to X, the NLL falls "
-            f"to {nats(bent.lowest.mean())} {then}"
+            f"The {mean} is at fault, so this ranking judges its misses "
+            f"along with the noise. With {listed(terms)} added to X, the NLL "
+            f"falls to {nats(bent.lowest.mean())} {then}"
         )
 
     def driving_rows(self, labels: Array) -> list[str]:

@@ -1,9 +1,9 @@
 """A loss is a plain function. This module reads one, and puts the checks around it."""
 
-import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,10 @@ from lossbook.contract.inputs import Array, has_nan
 from lossbook.contract.outputs import OUTPUTS, Output
 
 Loss = Callable[..., Any]
-# From (y, output, **settings) to each sample's slope and curvature.
-# For class logits, a curvature d stands for a softmax's matrix, diag(d) − d dᵀ / Σ d.
-Derivatives = Callable[..., tuple[Array, Array]]
+# Each sample's slope and curvature. For class logits, a curvature d stands for a
+# softmax's matrix, diag(d) − d dᵀ / Σ d.
+Pair = tuple[Array, Array]
 
-DOUBLE, SINGLE = float(np.finfo(np.float64).eps), float(np.finfo(np.float32).eps)
 NAMES_OF_TRUTH = {"y_true", "truth", "target", "targets", "label", "labels"}
 
 
@@ -43,16 +42,16 @@ class ResolvedLoss:
     name: str
     output: Output
     formula: Loss  # Called as (y, output, **settings), on float64 arrays.
-    derivatives: Derivatives | None = None
+    derivatives: Callable[..., Pair] | None = None  # Called in the same way.
     # Whether it is certainly convex in the output, or in a probability's logit.
     convex: bool = False
 
+    # Overflow and log(0) have right answers, inf and -inf, so they need no warning.
+    @np.errstate(all="ignore")
     def __call__(self, y: ArrayLike, values: ArrayLike, /, **settings: Any) -> Array:
         y, values = self.output.check(y, values)
         return self.check_result(self.unchecked(y, values, **settings), values)[()]
 
-    # Overflow and log(0) have right answers, inf and -inf, so they need no warning.
-    @np.errstate(all="ignore")
     def unchecked(self, y: Array, values: Array, /, **settings: Any) -> Array:
         """The formula's result in float64. It may hold NaN, or have any shape."""
         try:
@@ -74,37 +73,20 @@ class ResolvedLoss:
                 "returns one number for the whole batch; leave out the mean or sum. "
                 "For a library's metric, the book's Catalogue gives the formula"
             )
-            raise invalid_loss(self.name, fault)
-        if result.shape != samples:
+        elif result.shape != samples:
             fault = f"returns shape {result.shape} for samples of shape {samples}"
-            raise invalid_loss(self.name, fault)
-        if has_nan(result):
+        elif has_nan(result):
             fault = "returns NaN; look for 0 * inf, 0 / 0 or a negative number's log"
-            raise invalid_loss(self.name, fault)
-        return result
-
-    @np.errstate(all="ignore")
-    def precision(self, y: Array, values: Array) -> float:
-        """The loss's relative rounding on this batch: 2e-16, or 1e-7 in float32."""
-        single = values.astype(np.float32)
-        here, below = single.astype(float), np.nextafter(single, 0).astype(float)
-        result = np.asarray(self.formula(y, here))
-        if result.dtype.kind == "f" and result.dtype != float:
-            return max(float(np.finfo(result.dtype).eps), DOUBLE)
-        # A float64 result may still come from an output rounded to float32. Then the
-        # loss changes only half way from one float32 to the next.
-        before, after = (
-            self.unchecked(y, here + share * (below - here)) for share in (0.499, 0.501)
-        )
-        is_stepped = np.array_equal(before, result, equal_nan=True)
-        return SINGLE if is_stepped and (abs(after - before) > 0).any() else DOUBLE
+        else:
+            return result
+        raise invalid_loss(self.name, fault)
 
 
 def resolve(loss: Loss, output: str | None = None) -> ResolvedLoss:
     """Read a built-in loss, a partial, a weighted loss or a learner's function."""
     if isinstance(loss, ResolvedLoss):
         return loss
-    if isinstance(loss, functools.partial) and not loss.args:
+    if isinstance(loss, partial) and not loss.args:
         return _bind(resolve(loss.func, output), loss.keywords)
     # functools.wraps copies attributes, so ask whose record this is.
     owner, record = getattr(loss, "_resolved", (None, None))
@@ -137,13 +119,10 @@ def _bind(loss: ResolvedLoss, settings: dict[str, Any]) -> ResolvedLoss:
         f"{name}={value:g}" if isinstance(value, float | int) else f"{name}=..."
         for name, value in settings.items()
     )
-    exact = loss.derivatives
-    return replace(
-        loss,
-        name=f"{loss.name}({listed})",
-        formula=functools.partial(loss.formula, **settings),
-        derivatives=functools.partial(exact, **settings) if exact else None,
-    )
+    formula = partial(loss.formula, **settings)
+    exact = partial(loss.derivatives, **settings) if loss.derivatives else None
+    name = f"{loss.name}({listed})"
+    return replace(loss, name=name, formula=formula, derivatives=exact)
 
 
 def loss(formula: Loss | None = None, *, output: str | None = None) -> Loss:
@@ -166,15 +145,15 @@ def loss(formula: Loss | None = None, *, output: str | None = None) -> Loss:
         array([ 0.,  1., 16.])
     """
     if formula is None:
-        return functools.partial(loss, output=output)
+        return partial(loss, output=output)
     return as_function(resolve(formula, output), like=formula)
 
 
-def with_derivatives(derivatives: Derivatives, *, convex: bool = False) -> Loss:
+def with_derivatives(derivatives: Callable[..., Pair], *, convex: bool = False) -> Loss:
     """A decorator like `loss`, for a formula whose exact derivatives are known."""
 
     def decorate(formula: Loss) -> Loss:
-        exact = functools.partial(derivatives, **(formula.__kwdefaults__ or {}))
+        exact = partial(derivatives, **(formula.__kwdefaults__ or {}))
         resolved = replace(resolve(formula), derivatives=exact, convex=convex)
         return as_function(resolved, like=formula)
 
@@ -187,7 +166,7 @@ def as_function(resolved: ResolvedLoss, like: Loss) -> Loss:
     target, output = list(parameters)[:2]
     positional = [name for name, p in parameters.items() if p.kind < p.KEYWORD_ONLY]
 
-    @functools.wraps(like)
+    @wraps(like)
     def checked(*args: Any, **given: Any) -> Array:
         count = len(args) + len(given)
         for place, name in enumerate(positional[: len(args)]):
@@ -195,10 +174,8 @@ def as_function(resolved: ResolvedLoss, like: Loss) -> Loss:
         if output not in given and resolved.output.name in given:
             given[output] = given.pop(resolved.output.name)
         if len(given) < count or target not in given or output not in given:
-            raise TypeError(
-                f"Call it as {resolved.name}({target}, {output}=...), "
-                "and give any setting by name."
-            )
+            call = f"{resolved.name}({target}, {output}=...)"
+            raise TypeError(f"Call it as {call}, and give any setting by name.")
         return resolved(given.pop(target), given.pop(output), **given)
 
     checked.__name__ = resolved.name

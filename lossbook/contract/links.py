@@ -1,4 +1,4 @@
-"""Arithmetic on logits and probabilities, in which nothing overflows or cancels."""
+"""Arithmetic on logits and probabilities that keeps its digits, however large."""
 
 import numpy as np
 
@@ -11,7 +11,6 @@ def weigh(weight: Array | float, cost: Array) -> Array:
     return np.where(weight == 0, 0, product) if has_nan(product.ravel("K")) else product
 
 
-@np.errstate(over="ignore")
 def sigmoid(logit: Array) -> Array:
     return 1 / (1 + np.exp(-logit))
 
@@ -36,7 +35,6 @@ def log_softmax(logits: Array) -> Array:
     return shifted - np.log1p(others)[..., None]
 
 
-@np.errstate(over="ignore")
 def _less_largest(logits: Array) -> Array:
     """A common shift changes no probability, and after this one exp cannot overflow."""
     logits = np.asfortranarray(logits)  # NumPy is slow to sum short rows otherwise.

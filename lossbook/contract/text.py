@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from typing import Any
 
 _DATE = re.compile(r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{2}|\d\d?:\d\d|\d{4}-\d\d$")
 # Digits, perhaps with a currency before them or a unit after. "2nd" is a category.
@@ -19,15 +21,16 @@ _SPELLINGS = {
 }
 
 
-def refuse_disguised(name: str, entries: Counter[str], otherwise: str = "") -> None:
+def refuse_disguised(name: str, entries: Iterable[Any], otherwise: str = "") -> None:
     """Raise if the text is mostly dates or numbers, or has marks for gaps."""
-    texts = sorted(entries)
+    counts = Counter(map(str, entries))
+    texts = sorted(counts)
     dates = [text for text in texts if _DATE.match(text.strip())]
     numbers = [text for text in texts if _NUMBER.fullmatch(text.strip())]
     marks = [text for text in texts if not any(map(str.isalnum, text))]
-    if _are_most(dates, entries):
+    if _are_most(dates, counts):
         fault = f"dates or times, such as {dates[0]!r}. Turn them into numbers"
-    elif _are_most(numbers, entries):
+    elif _are_most(numbers, counts):
         fault = _why_not_numbers(numbers, sorted(set(texts) - set(numbers)))
     elif 0 < len(marks) < len(texts):
         fault = f"a gap, {marks[0]!r}. If so, add {marks[:3]} to na_values"
@@ -36,10 +39,10 @@ def refuse_disguised(name: str, entries: Counter[str], otherwise: str = "") -> N
     raise TypeError(f"{name} holds text that looks like {fault}.{otherwise}")
 
 
-def _are_most(texts: list[str], entries: Counter[str]) -> bool:
+def _are_most(texts: list[str], counts: Counter[str]) -> bool:
     """Whether they make up half of the distinct values, or half of the rows."""
-    rows = sum(entries[text] for text in texts)
-    return 2 * len(texts) >= len(entries) or 2 * rows >= entries.total()
+    rows = sum(counts[text] for text in texts)
+    return 2 * len(texts) >= len(counts) or 2 * rows >= counts.total()
 
 
 def _why_not_numbers(numbers: list[str], words: list[str]) -> str:

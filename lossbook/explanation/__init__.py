@@ -2,5 +2,3 @@
 
 from lossbook.explanation.density import implied_noise
 from lossbook.explanation.explain import Explanation, explain
-
-__all__ = ["Explanation", "explain", "implied_noise"]

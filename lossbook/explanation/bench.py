@@ -1,17 +1,17 @@
 """Calling an unknown loss, with y written as it expects."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lossbook.calculus import vet
 from lossbook.contract import Array, Loss, resolve
 from lossbook.explanation.evidence import TOLERANCE, common_ratio, spread
 
 MOST_CLASSES = 30
-# What a loss raises when it checks its input, or indexes past its last class.
-_REFUSALS = ValueError, IndexError, AssertionError, ArithmeticError, RuntimeError
 
 
 class Labels(Enum):
@@ -24,12 +24,17 @@ class Labels(Enum):
 class Bench:
     """A loss that can be called on any arrays that broadcast, without checks."""
 
+    refusal: Exception | None = None  # The first error that the loss raised.
+
     def __init__(self, loss: Loss) -> None:
-        self.loss = resolve(loss)
+        given = resolve(loss)  # It gets copies, in case it works in place.
+        self.loss = replace(
+            given, formula=lambda y, z: given.formula(y.copy(), z.copy())
+        )
         self.output = self.loss.output.name
         self.multiclass = self.loss.output.targets == "class"
         y, at = self._accepted_batch()
-        self.precision = self.loss.precision(y, at)
+        self.precision = vet(self.loss, y, at)
         count = at.shape[1] if self.multiclass else 2
         self.classes = 3 if count > MOST_CLASSES else count  # Then any number will do.
         self.labels = Labels.ONE_HOT if y.ndim == 2 else Labels.PLAIN
@@ -50,19 +55,20 @@ class Bench:
 
     def _where_defined(self, y: Array, at: Array) -> Array:
         """The loss, or NaN for the rows that it refuses."""
-
-        def attempt(rows: slice) -> Array | None:
-            try:
-                return self.loss.unchecked(y[rows].copy(), at[rows].copy())
-            except _REFUSALS:
-                return None
-
-        if (values := attempt(slice(None))) is not None:
+        if (values := self._attempt(y, at)) is not None:
             return values
-        if all(attempt(slice(i, i + 1)) is None for i in {0, len(y) // 2, len(y) - 1}):
+        rows, half = {0, len(y) // 2, len(y) - 1}, len(y) // 2
+        if all(self._attempt(y[[row]], at[[row]]) is None for row in rows):
             return np.full(len(y), np.nan)
-        halves = slice(len(y) // 2), slice(len(y) // 2, None)
-        return np.concatenate([self._where_defined(y[h], at[h]) for h in halves])
+        first = self._where_defined(y[:half], at[:half])
+        return np.append(first, self._where_defined(y[half:], at[half:]))
+
+    def _attempt(self, y: Array, at: Array) -> Array | None:
+        try:
+            return self.loss.unchecked(y, at)
+        except Exception as error:  # It may check its input, or index past a class.
+            self.refusal = self.refusal or error
+            return None
 
     def _batches(self) -> Iterator[tuple[Array, Array]]:
         """Ordinary inputs, of which one suits any loss. The most classes come first."""
@@ -75,28 +81,28 @@ class Bench:
             yield from ((y, logits), (np.eye(count)[y], logits))
 
     def _accepted_batch(self) -> tuple[Array, Array]:
-        errors = []
         for y, at in self._batches():
-            try:
-                result = self.loss.unchecked(y.copy(), at.copy())
-            except (*_REFUSALS, TypeError) as error:
-                errors.append(error)
-            else:  # NaN may only mean that this y is the wrong one.
-                self.loss.check_result(np.nan_to_num(result), at)
+            if self._attempt(y, at) is not None:
                 return y, at
         raise ValueError(
-            f"{errors[0]}\n\nTo be explained, {self.loss.name} must take whole arrays "
-            f"of any length (use np, not math), with one output or up to {MOST_CLASSES}"
-            " class logits a row. Fix any other output with functools.partial."
-        ) from errors[0]
+            f"{self.refusal}\n\nTo be explained, {self.loss.name} must take whole "
+            "arrays of any length (use np, not math), with one output or up to "
+            f"{MOST_CLASSES} class logits a row. Fix any other with functools.partial."
+        ) from self.refusal
 
     def _find_labels(self) -> Labels:
         scores = np.linspace(-3, 3, 12)
-        minus, zero, one = self([[-1], [0], [1]], [-scores, scores, scores])
+        minus, zero, one = self([[-1], [0], [1]], scores)
         if self.output == "score_gap" and (zero == one).all():
             return Labels.WINNER_FIRST
-        # With ±1, y = 0 says nothing, and y = -1 mirrors y = 1 or has its own curve.
-        mirrored = common_ratio(np.diff(minus) / np.diff(one))
-        own = spread(minus) > 0 and spread(minus[::-1] + one) > TOLERANCE * spread(one)
-        silent = not spread(zero) > 0
-        return Labels.SIGNED if silent and (mirrored or own) else Labels.PLAIN
+        # With ±1, y = 0 favours neither sign, and y = -1 wants a low score. That can
+        # also come of carrying a formula for 0 and 1 on, but then y = 1 is no mirror.
+        is_neutral = not spread(zero - zero[::-1]) > TOLERANCE * spread(one)
+        is_carried_on = not spread(minus + one - 2 * zero) > TOLERANCE * spread(one)
+        is_mirrored = common_ratio(np.diff(minus[::-1]) / np.diff(one))
+        has_own_curve = minus[0] < minus[-1] and not is_carried_on
+        return (
+            Labels.SIGNED
+            if is_neutral and (is_mirrored or has_own_curve)
+            else Labels.PLAIN
+        )

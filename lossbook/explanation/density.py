@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lossbook.contract import Array, Loss, as_numbers
+from lossbook.contract.inputs import UNBOUNDED
 from lossbook.contract.links import sigmoid
 from lossbook.explanation.evidence import TOLERANCE, draw_scales, spread
 from lossbook.explanation.growth import Growth, Tail, tails_of
@@ -43,7 +44,7 @@ class Density:
             y, at = loss.output.check(y, at)
             soft = self.probe.multiclass and y.shape == at.shape
             return np.exp(-(loss if soft else self.probe)(y, at) - self.log_total)
-        y = as_numbers("y", y, infinities=(-np.inf, np.inf))
+        y = as_numbers("y", y, UNBOUNDED)
         possible = {
             Kind.POSITIVE: (y > 0) | ((y == 0) & self.with_zero),
             Kind.COUNT: (y >= 0) & (y == np.floor(y)),
@@ -148,7 +149,9 @@ def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
         # carry straight on, which is exact for a power of y or of 1 - y.
         edge = t.clip(-_EDGE, _EDGE)
         here, before = stretched(row, edge), stretched(row, edge - np.sign(edge))
-        return np.where(t == edge, here, here + (here - before) * abs(t - edge))
+        return np.where(
+            t == edge, here, here + (here - before).round(9) * abs(t - edge)
+        )
 
     totals = log_areas(cost, len(guesses), probe.precision)
     if probe.kind is Kind.POSITIVE:

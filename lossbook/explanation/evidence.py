@@ -5,15 +5,12 @@ averages the steps to two neighbours; "the mean" and "proper" average, over y, t
 to a rival prediction. One draw whose `Reading.sign` is negative refutes the claim.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from lossbook.contract import Array
-
-Curve = Callable[[Array], Array]
 
 # Gains and losses that cancel to this share count as equal: an epsilon is no fault.
 TOLERANCE = 1e-3
@@ -37,9 +34,9 @@ class Reading:
         """1 or -1 where a value is clearly positive or negative, and otherwise 0."""
         return (self.values > self.doubt) * 1 - (self.values < -self.doubt)
 
-    def average(self, weights: Array) -> Self:
+    def average(self, weights: Array, tolerance: float = TOLERANCE) -> Self:
         """The weighted average along the first axis."""
-        doubt = self.doubt + TOLERANCE * abs(self.values)
+        doubt = self.doubt + tolerance * abs(self.values)
         return type(self)((weights * self.values).sum(0), (weights * doubt).sum(0))
 
 

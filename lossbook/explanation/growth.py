@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from lossbook.contract import Array
-from lossbook.contract.functions import DOUBLE
-from lossbook.explanation.evidence import TOLERANCE, Curve, Reading, spread
+from lossbook.calculus import Curve
+from lossbook.contract import DOUBLE, Array
+from lossbook.explanation.evidence import TOLERANCE, Reading, spread
 from lossbook.explanation.probe import LADDER, Kind, Probe
 
 _CLEAR = 30  # A step must be this many times its doubt before its size is used.

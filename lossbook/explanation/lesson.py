@@ -27,8 +27,8 @@ class Target(Enum):
     SIGN = "The likelier class, through the sign of the score."
     DISTORTED = "Not the true probability."
     WRONG_CLASS = (
-        "Not always the likelier class. When class 1 has probability {number}, no "
-        "score does better than one that picks the less likely class."
+        "Not always the likelier class. When class 1 has probability {number}, a "
+        "score of zero, or one that picks the less likely class, is as good as any."
     )
     NOTHING = "There is no best output: the expected loss falls without end."
 

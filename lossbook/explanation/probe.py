@@ -1,42 +1,35 @@
 """An unknown loss under test: what kind it is, and how far to trust its digits."""
 
-from enum import Enum, auto
+from enum import Enum
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import Array, Loss, invalid_loss
+from lossbook.calculus import Curve, require_same_rows
+from lossbook.contract import Array, Loss
+from lossbook.contract.functions import invalid_loss
 from lossbook.contract.links import sigmoid
 from lossbook.explanation.bench import Bench
-from lossbook.explanation.evidence import TOLERANCE, Curve, Reading, draw_scales, spread
+from lossbook.explanation.evidence import TOLERANCE, Reading, draw_scales, spread
 
 # Distances from 1e-12 to 1e12, doubling every four steps.
 LADDER = 2 ** (np.arange(-160, 161) / 4)
 BOTH_WAYS = np.r_[-LADDER[::-1], 0, LADDER]
 _SAFETY = 4  # Doubt is this many times the rounding that was seen.
-_NUDGE = 3e-4  # As a share of the input. Single precision can still feel it.
+_NUDGE = 3e-6  # As a share of the input. A hidden float32 can still feel it.
 _SAME = 1e-5  # Two ways to compute one value agree this well, even in float32.
 
 
 class Kind(Enum):
-    """What y is, as far as the loss shows."""
+    """What y is, as far as the loss shows, with some ordinary values of it."""
 
-    RESIDUAL = auto()  # Any number, and only y - prediction matters.
-    REAL = auto()
-    POSITIVE = auto()
-    COUNT = auto()
-    SHARE = auto()  # Between 0 and 1.
-    CLASS = auto()
-
-
-# Ordinary values of y that the kinds listed later cannot take.
-_ORDINARY = {
-    Kind.REAL: np.array([-2.3, -0.4, -40]),
-    Kind.POSITIVE: np.array([2.2, 1.3, 6.5]),
-    Kind.COUNT: np.array([2.0, 5, 9]),
-    Kind.SHARE: np.array([0.35, 0.1, 0.8]),
-}
+    RESIDUAL = (0.0,)  # Any number, and only y - prediction matters.
+    REAL = 2.0, -2.3, -0.4, -40.0
+    POSITIVE = 2.2, 1.3, 6.5
+    COUNT = 2.0, 5.0, 9.0
+    SHARE = 0.35, 0.1, 0.8
+    CLASS = ()
 
 
 class Probe(Bench):
@@ -55,11 +48,7 @@ class Probe(Bench):
         self.centre = self.period = 0.0
         self.kind = self._find_kind()
         self.positive = self.kind in (Kind.POSITIVE, Kind.COUNT, Kind.SHARE)
-        self.ordinary = _ORDINARY.get(self.kind, np.zeros(1))
-        if self.kind is Kind.CLASS:
-            self.ordinary = np.arange(self.classes)
-        elif self.kind is Kind.REAL:
-            self.ordinary = np.r_[2, self.ordinary]
+        self.ordinary = np.array(self.kind.value or range(self.classes))
         self._check_rows_are_independent()
         self._measure_rounding()
         if self.kind is Kind.RESIDUAL:
@@ -114,8 +103,14 @@ class Probe(Bench):
 
     def read(self, curve: Curve, at: Array) -> Reading:
         """A curve on each row of `at`, doubted by the worst wobble in that row."""
-        values, worst = curve(at), _wobble(curve, at).max(axis=-1, keepdims=True)
+        values, worst = curve(at), self._wobble(curve, at).max(axis=-1, keepdims=True)
         return Reading(values, self.doubt(values) + _SAFETY * worst)
+
+    def _wobble(self, curve: Curve, at: Array) -> Array:
+        """The third difference over four close points, which only rounding can give."""
+        nudge = max(_NUDGE, self.precision**0.5)
+        a, b, c, d = curve(np.multiply.outer(1 - nudge * np.arange(1, 5), at))
+        return np.nan_to_num(abs(a - 3 * b + 3 * c - d), posinf=0)
 
     def _find_kind(self) -> Kind:
         """The widest set of targets on which the loss makes sense."""
@@ -128,8 +123,8 @@ class Probe(Bench):
         if self.direct and self._sees_only_residuals():
             return Kind.RESIDUAL
         defined = []
-        for kind in _ORDINARY if self.direct else (Kind.POSITIVE, Kind.COUNT):
-            y = _ORDINARY[kind]
+        for kind in list(Kind)[1:-1] if self.direct else (Kind.POSITIVE, Kind.COUNT):
+            y = np.array(kind.value[-3:])  # No later kind can take these.
             guesses = np.r_[np.outer([1.01, 0.3, 0.1, 1.2, 1e-3], y), [abs(y) / 100]]
             values = self(y, guesses if self.direct else np.log(guesses))
             if np.isfinite(values[0]).all() and not np.isnan(values).any():
@@ -158,7 +153,7 @@ class Probe(Bench):
         rises = rises[np.isfinite(rises) & (rises > 0)]
         self.unit = float(np.median(rises)) if rises.size else 0.0
         # The few largest wobbles may be true jumps.
-        wobbles = np.sort(_wobble(partial(self.missing, y), steps), axis=None)
+        wobbles = np.sort(self._wobble(partial(self.missing, y), steps), axis=None)
         self._floor = min(wobbles[int(0.9 * wobbles.size)], TOLERANCE * self.unit)
 
     def _check_rows_are_independent(self) -> None:
@@ -168,15 +163,18 @@ class Probe(Bench):
         y = y + rng.normal(size=40) if self.kind is Kind.RESIDUAL else y
         at = self.off_by(y, rng.normal(size=40) * np.geomspace(0.1, 3, 40))
         whole = self(y, at)
-        slack = _SAME * np.median(abs(np.nan_to_num(whole)))
         for rows in slice(7), slice(None, 9, -1), np.argsort(y)[:20]:
-            part = self(y[rows], at[rows])
-            if not np.allclose(part, whole[rows], _SAME, slack, equal_nan=True):
-                raise ValueError(
-                    f"In {self.loss.name}, one row's loss depends on the other rows, "
-                    "as on a batch's mean or size, so what it teaches changes with the "
-                    "batch. Work out such numbers once, outside the function."
-                )
+            require_same_rows(
+                self.loss, whole[rows], self(y[rows], at[rows]), self.precision
+            )
+
+    def ignored(self) -> list[int]:
+        """The few whole values of y, if any, that the loss takes for a missing one."""
+        y = np.r_[-9999, -1000:1001, 9999][:, None]
+        found = y[
+            np.ptp(self.predicting(y, np.array([0.3, 1.7, 90, 2e4])), axis=1) == 0, 0
+        ]
+        return found.tolist() if len(found) < 4 else []
 
     def _find_centre(self) -> float:
         best = _lowest(lambda residual: self(residual, 0.0), BOTH_WAYS)
@@ -197,12 +195,6 @@ class Probe(Bench):
         turns = curve(period * np.add.outer([0, 1, 2, -3], np.linspace(0.01, 0.97, 20)))
         repeats = np.ptp(turns, axis=0).max() < 10 * TOLERANCE * spread(turns[0])
         return period if repeats else 0.0
-
-
-def _wobble(curve: Curve, at: Array) -> Array:
-    """The third difference over four close points, which only rounding can give."""
-    a, b, c, d = curve(np.multiply.outer(1 - _NUDGE * np.arange(1, 5), at))
-    return np.nan_to_num(abs(a - 3 * b + 3 * c - d), posinf=0)
 
 
 def _lowest(curve: Curve, grid: Array) -> float:

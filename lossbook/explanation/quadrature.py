@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lossbook.contract import Array
-from lossbook.contract.functions import DOUBLE
+from lossbook.contract import DOUBLE, Array
 
 _NEAREST = 1e-12
 NEGLIGIBLE = 1e-6  # As a share of the whole area.

@@ -45,15 +45,16 @@ def _is_convex(probe: Probe) -> bool:
     # Zero is often a special case.
     nonzero = (rng.random(y.shape) > 0.2) | (probe.kind in (Kind.CLASS, Kind.SHARE))
     start, towards = rng.uniform(-1, 1, (2, _LINES, 1, probe.classes))
+    start += steps[:, -1:, None] * np.resize([0, -1, 0, 1], (_LINES, 1, 1))  # A shift.
 
-    def line(step: Array) -> Array:
+    def line(step: Array, stretch: float = 1) -> Array:
         if probe.multiclass:
-            return probe(y, start + step[..., None] * towards)
-        return probe(y * nonzero, probe.off_by(y, step))
+            return probe(y, stretch * (start + step[..., None] * towards))
+        return probe(y * nonzero, probe.off_by(y, stretch * step))
 
     x = steps if probe.multiclass else probe.off_by(y, steps)
     # A formula loses digits before it overflows, so stay well clear.
-    further = line(2.5 * steps)
+    further = line(steps, stretch=2.5)
     trusted = np.isfinite(further)
     before, after = trusted.cumsum(axis=1), trusted.sum(axis=1, keepdims=True)
     if ((further == np.inf) & (before > 0) & (before < after)).any():

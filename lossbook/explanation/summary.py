@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from lossbook.contract import Array
+from lossbook.contract import DOUBLE, Array
 from lossbook.explanation.evidence import Reading, spread
 from lossbook.explanation.growth import Growth
 from lossbook.explanation.lesson import Lesson, Target
@@ -17,10 +17,12 @@ from lossbook.explanation.shape import Shape
 
 _DRAWS, _FEW = 64, 5
 _SHARP = 3e4  # A loss whose range is this many doubts can show the smallest step.
+_FELT = 2e-4  # Such a loss feels this share of the way between the two points.
+_SLIGHT = 2e-5  # An epsilon biases a few draws by more than this, but not most.
 # Predictions, as shares of the way between the two points: first those claimed to be
 # best, and then their rivals, near and far. A loss may forgive the smallest errors.
-_CLAIMED = np.array([0.113, 0.317, 0.507, 0.887, 0.003, 0.997])
-_NEAR = np.add.outer([-0.01, 0.01, -1e-3, 1e-3], _CLAIMED).ravel()
+_CLAIMED = np.array([0.113, 0.317, 0.507, 0.887, 0.003, 0.9997])
+_NEAR = np.add.outer([-0.01, 0.01, -1e-3, 1e-3, -1e-5, 1e-5], _CLAIMED).ravel()
 _WAY = np.r_[_CLAIMED, _NEAR, np.linspace(0, 1, 17), -1, -0.1, 1.1, 2]
 # A target is the x at which these pulls balance.
 _PULLS = {
@@ -44,7 +46,8 @@ def lesson_on_numbers(probe: Probe, shape: Shape) -> Lesson:
     change = loss[:, :, None] - loss[:, :, : len(_CLAIMED), None]
     # Where a loss cannot tell two predictions apart, neither is the one best.
     felt, faint = abs(change.values).max(axis=0), spread(loss.values).max(0) / _SHARP
-    tied = ((felt == 0) & (at[:, None] != claimed[..., None])).any(axis=2)
+    apart = abs(_WAY - _CLAIMED[:, None]) > _FELT
+    tied = ((felt == 0) & apart & (at[:, None] != claimed[..., None])).any(axis=2)
     tied &= (faint > loss.doubt.max(axis=(0, 2)))[:, None]
     # But once a slope is seen to fade away, as that of exp does, ties are rounding.
     fading = tied & ((felt > 0) & (felt < faint[:, None, None])).any(axis=2)
@@ -56,8 +59,10 @@ def lesson_on_numbers(probe: Probe, shape: Shape) -> Lesson:
         level = _level(target, y, at, loss) if tilted else 0.5
         # The odds of the two points at which each claimed best is this target.
         odds = abs(_PULLS[target](y, claimed))[::-1] * [[[level]], [[1 - level]]]
-        signs = change.average((odds / odds.sum(axis=0))[..., None]).sign
-        refuted = (signs < 0).any(axis=(1, 2)) | flat
+        weights = (odds / odds.sum(axis=0))[..., None]
+        signs = change.average(weights).sign * apart
+        slightly = (change.average(weights, _SLIGHT).sign < 0).any(axis=(1, 2))
+        refuted = (signs < 0).any(axis=(1, 2)) | flat | (slightly.mean() > 0.5)
         if possible and not refuted.any() and (signs > 0).any(axis=(1, 2)).sum() > _FEW:
             halfway = target is Target.QUANTILE and level == 0.5
             return Lesson(Target.MEDIAN if halfway else target, level)
@@ -80,7 +85,10 @@ def _trials(probe: Probe) -> tuple[Array, Array, Reading]:
         inside = (at > 0) & ((at < 1) | (probe.kind is not Kind.SHARE))
         at = np.where(inside, at, y.mean(axis=0))
     radians = 2 * np.pi / probe.period if probe.period else 1
-    return radians * y, radians * at, probe.read(partial(probe.predicting, y), at[None])
+    loss = probe.read(partial(probe.predicting, y), at[None])
+    # Large terms that cancel can leave the same error at all nearby points.
+    hidden = 4 * DOUBLE * probe.unit * abs(y).max(axis=0)
+    return radians * y, radians * at, Reading(loss.values, loss.doubt + hidden)
 
 
 def _level(target: Target, y: Array, at: Array, loss: Reading) -> float:

@@ -78,7 +78,8 @@ def symmetry(probe: Probe, shape: Shape) -> str:
         return f"It treats the classes {'differently' if shape.dearer else 'alike'}."
     amount = "amount" if probe.direct else f"step in the {probe.label}"
     if not shape.dearer:
-        return f"Predicting too high or too low by the same {amount} costs the same."
+        opening = "For positive y, predicting" if probe.positive else "Predicting"
+        return f"{opening} too high or too low by the same {amount} costs the same."
     if len(shape.dearer) > 1:
         return "It is asymmetric, and which side costs more depends on the error."
     worse, better = ("high", "low") if 1 in shape.dearer else ("low", "high")
@@ -101,6 +102,8 @@ def punishes(probe: Probe, shape: Shape) -> str:
     answer += f" It is {bend}."
     if edges := [tail.overflow for tail in shape.tails if tail.overflow]:
         answer += f" Its formula overflows at an error of {_number(min(edges))}."
+    if probe.kind is not Kind.CLASS and (ignored := probe.ignored()):
+        answer += f" It ignores rows where y is {' or '.join(map(str, ignored))}."
     return _LABELS.get(probe.labels, "") + answer
 
 
@@ -110,6 +113,8 @@ def assumes(probe: Probe, noise: Density | Obstacle, target: Target) -> str:
         return f"As written, no noise model: {noise.value}."
     if probe.kind is not Kind.RESIDUAL:
         model = "drawn with chances proportional to exp(-loss)"
+        if noise.with_zero:
+            model += ", with a lump of probability at 0"
         if target is Target.PROBABILITY:
             model = "a categorical label" if probe.multiclass else "a Bernoulli label"
         return f"That y is {model}. The loss is its negative log-likelihood."

@@ -1,7 +1,5 @@
 """Fit a linear model under any loss. Read fit.py first, and then minimise.py."""
 
 from lossbook.fitting.fit import best_constant, fit
-from lossbook.fitting.refusals import NoMinimumError
 from lossbook.fitting.result import Fit
-
-__all__ = ["Fit", "NoMinimumError", "best_constant", "fit"]
+from lossbook.fitting.separation import NoMinimumError

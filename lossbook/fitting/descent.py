@@ -10,16 +10,20 @@ from lossbook.fitting.objective import Candidate, Objective
 
 _NEWTON_STEPS, _CONJUGATE_STEPS, _HALVINGS, _RESTARTS = 40, 200, 200, 10
 # The share of the force that conjugate gradients may leave, in a step and in a test.
-_ROUGHLY, _CLOSELY = 0.02, 1e-4
-_SHORT, _FORETOLD = 1e-2, 1e-3  # As shares of the scale, and of the slope before.
+_ROUGHLY, _CLOSELY = 0.02, 1e-3
+_FORETOLD = 2e-3  # As a share both of the scale and of the slope before.
+_NARROW = 12  # Up to this many coefficients, it is quickest to build the Hessian.
+WIDE_NUDGE = 1e-3  # As a share of the scale.
 # Wolfe's rule: a step keeps this share of the promised fall, and eases the slope so.
 _ENOUGH_FALL, _STILL_STEEP = 1e-4, 0.9
 
 
 def descend(start: Candidate) -> Candidate:
     """The bottom of the valley that `start` lies in."""
+    if len(start.point) == 1:  # Here the loss may jump, which a parabola overlooks.
+        start = creep(start)
     best = newton(start)
-    if best.is_settled and best.value <= start.value + start.rounding:
+    if best.is_settled and not start.beats(best):
         return best
     best = creep(min(start, best))
     return min(best, newton(best))
@@ -37,8 +41,8 @@ def newton(here: Candidate) -> Candidate:
         if not here.steepness < np.inf:
             break
         step = solve_curvature(parabola, -here.gradient, reach)
-        length = float(abs(step).max())
-        tiny = objective.grain ** (1 / 3) * here.scale + math.ulp(here.point[0])
+        length = max(map(abs, step.tolist()))
+        tiny = objective.grain ** (3 / 8) * here.scale + math.ulp(here.point[0])
         if length < tiny < reach:
             # A sharp bend also makes steps short, so ask that the slopes cancel too.
             last = here.moved(step)
@@ -49,8 +53,9 @@ def newton(here: Candidate) -> Candidate:
             step, length = step / 4, length / 4
             if not length > tiny:
                 return here
-        # A parabola that foretold a short step so well will serve for the next too.
-        if length > _SHORT * here.scale or there.steepness > _FORETOLD * here.steepness:
+        # A parabola that foretold the last step so well will serve for the next too.
+        is_short = length < _FORETOLD * here.scale
+        if not (is_short and there.steepness < _FORETOLD * here.steepness):
             parabola = there
         here, reach = there, max(4 * length, 2 * tiny)
     return here
@@ -73,23 +78,23 @@ def solve_curvature(
 ) -> Array:
     """The move that changes the gradient by `force`, if the objective is a parabola."""
     objective = here.objective
-    if objective.classes:
+    if objective.classes or objective.size > _NARROW:
         move = _conjugate_gradients(here, force, damping)
         return move * min(1, reach / abs(move).max())
     bends, axes = here.curvature
     # Along an axis that does not curve upwards, go as far as is allowed.
     bends = np.maximum(bends, sys.float_info.min) + damping
-    return axes @ (force @ axes / bends).clip(-reach, reach)
+    return axes.dot((force.dot(axes) / bends).clip(-reach, reach))
 
 
 def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array:
-    """With many classes the Hessian is too large to build, so it is only applied."""
+    """A large Hessian is slow to build, so it is only applied to a few moves."""
     objective = here.objective
-    move, direction = np.zeros_like(force), np.zeros_like(force)
+    move, direction = 0 * force, 0 * force
     before = np.inf
     for count in range(min(2 * len(force), _CONJUGATE_STEPS)):
-        eased = _guess_move(objective, force.reshape(objective.shape))
-        left = float(force @ eased)
+        eased = _guess_move(objective, force) if objective.classes else force
+        left = float(force.dot(eased))
         if not count:
             enough = left * (_CLOSELY if damping else _ROUGHLY) ** 2
         if left <= enough:
@@ -97,7 +102,7 @@ def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array
         direction, before = eased + left / before * direction, left
         change = objective.gathered(here.bend(objective.linear(direction)), direction)
         change += damping * direction
-        if not (bend := direction @ change) > 0:
+        if not (bend := direction.dot(change)) > 0:
             return move if count else direction / abs(direction).max()
         move, force = move + left / bend * direction, force - left / bend * change
     return move
@@ -105,10 +110,11 @@ def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array
 
 def _guess_move(objective: Objective, force: Array) -> Array:
     """Roughly, a class is as stiff as it is common, and tilts about its mean row."""
+    force = force.reshape(objective.shape)
     stiffness = objective.design.penalty.diagonal()[:, None] + objective.class_shares
     move = (force - objective.class_means * force[0]) / stiffness
     move[0] -= (objective.class_means * move).sum(axis=0)
-    return objective.centred(move)
+    return move.ravel()
 
 
 def _halving(best: Candidate) -> Candidate:
@@ -127,11 +133,11 @@ def _bfgs(best: Candidate) -> Candidate:
     objective = best.objective
     for _ in range(_RESTARTS):
         before = best
-        for nudge in objective.wide_nudge, objective.grain**0.55:
-            best = _bfgs_run(objective.nudged(nudge).at(best.point))
-        if not best.value < before.value - best.tolerance:
+        for nudge in max(WIDE_NUDGE, objective.grain**0.25), objective.grain**0.55:
+            best = _bfgs_run(Candidate(objective, best.point, nudge))
+        if not best.beats(before):
             break
-    return objective.at(best.point)
+    return Candidate(objective, best.point)
 
 
 def _bfgs_run(here: Candidate) -> Candidate:
@@ -155,7 +161,7 @@ def _line_search(here: Candidate, direction: Array) -> tuple[Candidate, bool]:
     SciPy's BFGS wants the slope to get small instead, which at a kink it never does.
     """
     slope, lower = here.gradient @ direction, here
-    finest = here.objective.nudge * here.scale / 100
+    finest = here.nudge * here.scale / 100
     short, length, long = 0.0, 1.0, np.inf
     for _ in range(40 if slope < 0 else 0):
         trial = here.moved(length * direction)

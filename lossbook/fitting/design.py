@@ -22,15 +22,14 @@ class Design:
     ) -> None:
         self.X, self.names, self.weights = X, names, weights
         self.intercept, self.l2, first = intercept, l2, int(intercept)
-        self.basis = np.ones((first + X.shape[1], len(X)))
-        columns = self.basis[first:]
-        columns[:] = X.T
+        self.basis = np.empty((first + X.shape[1], len(X)))
+        self.basis[:first], columns = 1, self.basis[first:]
         # A power of two changes no digit, and keeps the squares below in range.
-        self.unit = np.ldexp(0.5, np.frexp(abs(columns).max(axis=1))[1])
-        columns /= self.unit[:, None]
-        centre = columns @ weights * intercept
+        self.unit = np.ldexp(0.5, np.frexp(np.abs(X.T, out=columns).max(axis=1))[1])
+        np.divide(X.T, self.unit[:, None], out=columns)
+        centre = columns.dot(weights) * intercept
         columns -= centre[:, None]
-        spread = np.sqrt(np.square(columns) @ weights)
+        spread = np.sqrt(np.square(columns).dot(weights))
         constant = spread < _RESOLUTION
         columns[constant], spread[constant] = 0, 1
         self.centre, self.spread = centre * self.unit, spread * self.unit
@@ -41,20 +40,20 @@ class Design:
         ridge = l2**0.5 * spread[:, None] * identity[first:]
         self.inverse, growth = identity, np.inf
         while growth > WELL_CONDITIONED:
-            products = self.products(weights) + ridge.T @ ridge
+            products = self.products(weights) + ridge.T.dot(ridge)
             products += identity * (_SHIFT * products + _RESOLUTION**3)
             factor = np.linalg.inv(np.linalg.cholesky(products, upper=True))
             if intercept:  # It is 1 but for rounding, and a median should be exact.
                 factor[0, 0] = 1
-            self.basis, ridge = factor.T @ self.basis, ridge @ factor
-            self.inverse, growth = self.inverse @ factor, abs(factor).max()
+            self.basis, ridge = factor.T.dot(self.basis), ridge.dot(factor)
+            self.inverse, growth = self.inverse.dot(factor), abs(factor).max()
             if not abs(self.inverse).max() < 1 / _RESOLUTION:
                 raise self._collinear()
-        self.penalty, self.weighted = ridge.T @ ridge, self.basis * weights
+        self.penalty = ridge.T.dot(ridge)
 
     def products(self, costs: Array) -> Array:
         """Σ cost · b bᵀ over the rows b of the basis: the curvature of a fit."""
-        return (self.basis * costs) @ self.basis.T
+        return (self.basis * costs).dot(self.basis.T)
 
     def coefficients(self, point: Array) -> tuple[Array, Array]:
         """The intercept and coefficients of a point, in the units of X."""
@@ -69,25 +68,21 @@ class Design:
 
     def project(self, values: Array) -> Array:
         """The point whose linear predictor is nearest to `values`."""
-        return self.weighted @ values
+        return self.basis.dot((self.weights * values.T).T)
 
-    def named(self, chosen: Array) -> list[str]:
+    def named(self, chosen: Array) -> str:
         """The reader's own names for the chosen columns, each given once."""
-        return [*dict.fromkeys(repr(self.names[j]) for j in np.flatnonzero(chosen))]
+        return ", ".join({repr(self.names[j]): 0 for j in np.flatnonzero(chosen)})
 
     def _collinear(self) -> ValueError:
-        cure = "or give a small l2 to make the answer unique."
-        if (rows := np.count_nonzero(self.weights)) < len(self.basis):
-            return ValueError(
-                f"Too few rows: {rows} cannot determine {len(self.basis)} "
-                f"coefficients. Add rows, drop columns, {cure}"
-            )
         # The columns that had to be magnified most are those that cancel.
         growth = abs(self.inverse[int(self.intercept) :]).max(axis=1)
-        guilty = self.named(growth > _GUILTY * growth.max())
-        if len(guilty) == 1:
-            return ValueError(f"Column {guilty[0]} of X is constant. Drop it, {cure}")
-        return ValueError(
-            f"These columns of X are collinear or constant: {', '.join(guilty)}. "
-            f"Drop one, {cure}"
-        )
+        guilty = self.named(chosen := growth > _GUILTY * growth.max())
+        fault = f"These columns of X are collinear or constant: {guilty}. Drop one"
+        if (rows := np.count_nonzero(self.weights)) < (size := len(self.basis)):
+            fault = (
+                f"Too few rows: {rows} cannot determine {size} coefficients. Add rows"
+            )
+        elif chosen.sum() == 1:
+            fault = f"Column {guilty} of X is constant. Drop it"
+        return ValueError(f"{fault}. In fit, a small l2 also makes the answer unique.")

@@ -1,65 +1,67 @@
 """Exact answers for losses shaped like a parabola or like a V."""
 
+import math
+
 import numpy as np
 
 from lossbook.contract import Array
 from lossbook.fitting.design import WELL_CONDITIONED, Design
-from lossbook.fitting.objective import Candidate
+from lossbook.fitting.objective import Candidate, Objective
 
 _SAME_SHAPE = 1e-9  # How closely a loss must follow a parabola or a V to be one.
 _LEAST_TRIAL = 1e-3  # The shape is tried at least this share of the fit away.
-_JITTER = 1e-10  # As a share of a residual.
+_JITTER, _STILL_TINY = 1e-10, 100  # A share of a residual, and a multiple of that.
 _FEW_CORNERS = 200  # One swap may pass this many corners, and a twentieth of all.
 _NEARLY_ALL = 1 - 1e-9  # A way is level once this share of its fall is used up.
 _TIE = 1e-12  # Sums that agree this closely are equal but for rounding.
 
 
-def solve_exactly(guess: Candidate) -> Candidate | None:
-    """The best point if the loss looks like a parabola or a V from afar.
+def solve_exactly(guess: Candidate) -> Candidate:
+    """The best point if the loss is a parabola or a V, and otherwise the guess.
 
     The shape is found by trying the loss, so that a learner's is treated like ours.
-    The point is settled if the shape also holds at every sample's own residual.
+    It must hold at every sample's own residual, both at the guess and at the answer.
     """
-    objective = guess.objective
-    if objective.loss.output.name not in ("prediction", "score"):
-        return None
-    design, weights, losses = objective.design, objective.weights, objective.losses
+    objective, design = guess.objective, guess.objective.design
+    is_bent = objective.loss.derivatives and not objective.loss.convex
+    if is_bent or objective.loss.output.name not in ("prediction", "score"):
+        return guess
     corners = objective.y if objective.is_regression else 2 * objective.y - 1
-    floor, share = losses(corners), max(_SAME_SHAPE, 100 * objective.precision)
-    far = (
-        max(abs(corners - guess.z).max(), _LEAST_TRIAL * abs(guess.point).max()) or 1.0
-    )
-    far = np.ldexp(4.0, np.frexp(far)[1])  # A power of two is added with less rounding.
-    under, over = losses(corners - far) - floor, losses(corners + far) - floor
-    half_way = losses(corners - far / 2) + losses(corners + far / 2) - 2 * floor
-    power = np.log2(weights @ (under + over) / (weights @ half_way))
-    if not min(under.min(), over.min()) >= 0:
-        return None
-    is_even = (abs(under - over) < share * over) | (weights == 0)
-    if abs(power - 2) < share and is_even.all():
-        best = objective.at(least_squares(design, corners, weights * over / far / far))
-        rises = over * ((corners - best.z) / far) ** 2
-    elif abs(power - 1) < share and not design.l2:
-        costs = weights * under / far, weights * over / far
-        best = objective.at(least_deviations(design, corners, *costs))
-        misses = (corners - best.z) / far
-        rises = np.maximum(under * misses, -over * misses)
+    far = max(abs(corners - guess.z).max(), _LEAST_TRIAL * abs(guess.point).max())
+    far = math.ldexp(4, math.frexp(far)[1])  # A power of two adds with less rounding.
+    floor = objective.losses(corners)
+    under, over = (objective.losses(corners + miss) - floor for miss in (-far, far))
+    if not (
+        np.minimum(under, over).min() >= 0 and 0 < under.sum() + over.sum() < np.inf
+    ):
+        return guess
+    share = max(_SAME_SHAPE, 100 * objective.precision)
+
+    def follows(power: int, fit: Candidate) -> bool:
+        r = (corners - fit.z) / far
+        rises = over * r**2 if power == 2 else np.maximum(under * r, over * -r)
+        misfit = abs(fit.losses - floor - rises) - share * rises
+        return bool((misfit <= 8 * objective.precision * abs(floor)).all())
+
+    if follows(power := 2, guess):
+        point = _least_squares(objective, corners, design.weights * (over / far / far))
+    elif follows(power := 1, guess) and not design.l2:
+        costs = design.weights * (under / far), design.weights * (over / far)
+        point = least_deviations(design, corners, *costs)
     else:
-        return None
-    slack = share * rises + 8 * objective.precision * abs(floor)
-    best.is_settled = bool((abs(best.losses - floor - rises) <= slack).all())
+        return guess
+    best = Candidate(objective, point)
+    best.is_settled = follows(power, best)
     return best
 
 
-def least_squares(design: Design, y: Array, costs: Array) -> Array:
-    """Minimise Σ cost · r² plus the penalty."""
-    # The normal equations are safe here, because the basis is orthonormal.
-    inverse = np.linalg.inv(design.products(costs) + design.penalty)
-    point = inverse @ (design.basis @ (costs * y))
+def _least_squares(objective: Objective, y: Array, costs: Array) -> Array:
+    """Minimise Σ cost · r² plus the penalty, by correcting the plain projection."""
+    design, point = objective.design, objective.least_squares
     # Fitting what is left over recovers the digits lost to rounding. Nearly collinear
     # columns need it worked out from X itself, with extra digits.
     if abs(design.inverse).max() < WELL_CONDITIONED:
-        left_over = design.basis @ (costs * (y - point @ design.basis))
+        left_over = design.basis.dot(costs * (y - point.dot(design.basis)))
     else:
         level, coef = design.coefficients(point)
         X = np.column_stack([np.ones(len(y)), design.X / design.unit])
@@ -67,7 +69,9 @@ def least_squares(design: Design, y: Array, costs: Array) -> Array:
         totals = np.add(*_product_in_two_parts(X.T, costs * (y - fitted - rest)))
         totals[1:] -= totals[0] * design.centre / design.unit
         left_over = totals[1 - design.intercept :] @ design.inverse
-    return point + inverse @ (left_over - design.penalty @ point)
+    # The normal equations are safe here, because the basis is orthonormal.
+    curvature = design.products(costs) + design.penalty
+    return point + np.linalg.solve(curvature, left_over - design.penalty.dot(point))
 
 
 def _product_in_two_parts(matrix: Array, vector: Array) -> tuple[Array, Array]:
@@ -101,17 +105,17 @@ def least_deviations(
     middle, wanted = np.sort(residuals)[((n - 1) * quantiles).astype(int)]
     misses = abs(residuals - (wanted - middle) * design.intercept)
     held = _independent(basis / (1 + 100 * misses / (misses.mean() or 1)))
-    # Ties could send the swaps round in circles, so a tiny jitter breaks them. The
-    # second pass works on the residuals of the first, where the jitter is tinier still.
-    jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, n)
-    for _ in range(2):
+    # Ties could send the swaps round in circles, so a tiny jitter breaks them. It must
+    # still be tiny beside the residuals at the end, or else the swaps begin again.
+    jitter, used = np.random.default_rng(0).uniform(-_JITTER, _JITTER, n), np.inf
+    while True:
         point = np.linalg.solve(basis[:, held].T, corners[held])
-        residuals = corners - point @ basis
-        sizes = np.abs(residuals)
-        real = np.sort(sizes[sizes > _TIE * np.abs(corners[held]).max()])
-        typical = real[len(real) // 2] if len(real) else sizes.mean() or 1
-        _swap(basis, residuals + jitter * (sizes + typical), under, over, held)
-    return np.linalg.solve(basis[:, held].T, corners[held])
+        sizes = abs(residuals := corners - point.dot(basis))
+        real = np.sort(sizes[sizes > _TIE * abs(corners[held]).max()])
+        sizes += real[len(real) // 2] if len(real) else sizes.mean() or 1
+        if (used < _STILL_TINY * sizes).all():
+            return point
+        _swap(basis, residuals + jitter * (used := sizes), under, over, held)
 
 
 def _independent(columns: Array) -> Array:

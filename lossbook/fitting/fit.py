@@ -5,13 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook import contract
-from lossbook.contract import Array, Loss, Output
+from lossbook.contract import (
+    Array,
+    Loss,
+    Output,
+    as_numbers,
+    as_setting,
+    inputs,
+    resolve,
+)
+from lossbook.contract.outputs import as_indices
+from lossbook.contract.tables import Encoding
 from lossbook.fitting.design import Design
 from lossbook.fitting.minimise import minimise
 from lossbook.fitting.objective import Objective
-from lossbook.fitting.refusals import NoMinimumError
 from lossbook.fitting.result import Fit
+from lossbook.fitting.separation import NoMinimumError
 
 MOST_COLUMNS, MOST_CLASSES, MOST_COEFFICIENTS = 500, 1000, 10_000
 _ROUNDING, _UNSHOWN = 1e-14, 1e-9  # As shares of the outputs, and of a residual.
@@ -34,7 +43,7 @@ def fit(
     The model's output is ``X @ coef + intercept``, passed through a sigmoid if the
     loss takes a ``probability``. Losses shaped like a parabola or a V are solved
     exactly, and others by Newton's method. Unless a loss is certainly convex, it is
-    tried from several starts, which makes the best minimum likely but not certain.
+    tried from fresh starts until they agree on the lowest minimum.
 
     Args:
         loss: A built-in loss, a partial of one, or your own function.
@@ -51,8 +60,9 @@ def fit(
 
     Raises:
         ValueError: If no single best fit exists: the classes are separable, the
-            columns are collinear, or the loss has no slope. Also if the loss jumps or
-            overflows, or past 500 columns, 1,000 classes or 10,000 coefficients.
+            columns are collinear, or the loss has no slope. Also if it jumps,
+            overflows or has too many local minima, or past 500 columns, 1,000 classes
+            or 10,000 coefficients.
         RuntimeError: If the search does not converge.
 
     Examples:
@@ -64,54 +74,47 @@ def fit(
           intercept   81.48
           income     0.5602
     """
-    resolved = contract.resolve(loss)
-    l2 = contract.as_setting("l2", l2, 0, closed=True)
-    contract.check_same_index(X=X, y=y, weights=weights)
+    resolved, l2 = resolve(loss), as_setting("l2", l2, 0, closed=True)
+    inputs.check_same_labels({"X": X, "y": y, "weights": weights})
     y, classes = _as_targets(resolved.output, y)
-    table = np.empty((len(y), 0)) if X is None else X
-    matrix, encoding = contract.encode_table(table, intercept=intercept)
-    _check_size(matrix, y, classes, intercept)
-    matrix, y, shares = _weigh_rows(matrix, y, weights)
+    encoding = Encoding(X, intercept)
+    _check_size(len(encoding.names), classes, intercept)
+    matrix, y, shares = _weigh_rows(encoding.encode(X, len(y)), y, weights)
 
     # Adding a number to every player's strength changes no gap, so one is held at 0.
     players = _players(matrix) if resolved.output.name == "score_gap" else []
     free = [j for j in range(matrix.shape[1]) if l2 or j not in players[-1:]]
-    columns = matrix if len(free) == matrix.shape[1] else matrix[:, free]
-    sources = encoding.sources
-    design = Design(columns, [sources[j] for j in free], shares, bool(intercept), l2)
+    sources = [encoding.sources[j] for j in free]
+    columns = matrix[:, free] if players else matrix
+    design = Design(columns, sources, shares, bool(intercept), l2)
     objective = Objective(resolved, y, design, classes)
-
-    point = None
-    if start is not None:
-        level, coef = _as_start(start, matrix.shape[1], classes, intercept)
-        if players:
-            coef[players] -= coef[players[-1]]
-        point = design.point(level, coef[free])
-    best = minimise(objective, point)
-
     coef = np.zeros((matrix.shape[1], *objective.shape[1:]))
+
+    if start is not None:
+        level, coef = _as_start(start, coef.shape, intercept)
+        coef[players] -= coef[players[-1:]]
+        start = design.point(level, coef[free])
+    best = minimise(objective, start)
+    coef[...] = 0
     level, coef[free] = design.coefficients(best.point.reshape(objective.shape))
     if players:
         coef[players] -= coef[players].mean()
+
     # Rounding differs between machines, so neither the risk nor the display shows it.
-    rounding = _ROUNDING * abs(best.z).max()
-    is_perfect = objective.is_regression and abs(y - best.z).max() <= rounding
+    unseen = _ROUNDING * abs(best.z).max()
+    is_perfect = objective.is_regression and abs(y - best.z).max() <= unseen
     risk = float(shares @ (objective.losses(y) if is_perfect else best.losses))
+    unseen += 0 if is_perfect else _UNSHOWN * best.scale
     units = np.ones(1 + len(coef))
     units[1:][free] = design.unit
+    level, names = level if classes else float(level), tuple(encoding.names)
+    output = resolved.output.name
     return Fit(
-        coef,
-        level if classes else float(level),
-        risk,
-        encoding.names,
-        resolved.name,
-        resolved.output.name,
-        encoding,
-        (rounding + (0 if is_perfect else _UNSHOWN * best.scale)) / units,
+        coef, level, risk, names, resolved.name, output, encoding, unseen / units
     )
 
 
-def best_constant(loss: Loss, y: ArrayLike, weights: ArrayLike | None = None) -> Any:
+def best_constant(loss: Loss, y: ArrayLike, weights: Any = None) -> Any:
     """The one prediction with the least mean loss over all of y.
 
     Like ``Fit.predict``, it answers on the scale of y: a value, a rate, a probability
@@ -127,47 +130,37 @@ def best_constant(loss: Loss, y: ArrayLike, weights: ArrayLike | None = None) ->
     try:
         best = fit(loss, None, y, weights=weights).predict()
     except NoMinimumError:
-        end = _best_end(contract.resolve(loss), y, weights)
-        if end is None:
-            raise
-        return end
+        # An end of the output's range may still be as good as anything between.
+        resolved = resolve(loss)
+        low, high = np.clip(resolved.output.allowed[:2], -_CERTAIN, _CERTAIN)
+        if resolved.output.targets not in ("real", "class"):
+            outputs = np.linspace(low, high, 2 * _CERTAIN)
+            risks = [np.average(resolved(y, at), weights=weights) for at in outputs]
+            if min(risks) in (risks[0], risks[-1]):
+                return float(risks[-1] < risks[0])
+        raise
     return best if best.ndim else float(best)
-
-
-def _best_end(loss: contract.ResolvedLoss, y: ArrayLike, weights: Any) -> float | None:
-    """0 or 1, if an end of the output's range is as good as anything between."""
-    if loss.output.targets in ("real", "class"):
-        return None
-    low, high = max(loss.output.low, -_CERTAIN), min(loss.output.high, _CERTAIN)
-    outputs = np.linspace(low, high, 2 * _CERTAIN)
-    risks = [np.average(loss(y, output), weights=weights) for output in outputs]
-    return float(risks[-1] < risks[0]) if min(risks) in (risks[0], risks[-1]) else None
 
 
 def _as_targets(output: Output, targets: ArrayLike) -> tuple[Array, int]:
     """y, and the number of classes if the model needs a logit for each."""
     y = output.check_targets(targets)
     if output.targets == "class" and y.ndim == 2 and y.shape[1] > 1:
-        return contract.as_classes(y, y.shape[1], soft=True), y.shape[1]
+        return inputs.as_distribution("y", y), y.shape[1]
     if y.ndim != 1:
-        raise ValueError(
-            f"y has shape {y.shape}. Give a flat list with one target for each row; "
-            ".ravel() flattens an (n, 1) column."
-        )
+        cure = "Give one target for each row; .ravel() flattens an (n, 1) column."
+        raise ValueError(f"y has shape {y.shape}. {cure}")
     if output.targets != "class":
         return y, 0
     classes = int(y.max()) + 1
-    y = contract.as_classes(y, classes, soft=False)
+    y = as_indices(y, classes)
     if classes > len(y) or not np.bincount(y).all():
         absent = np.setdiff1d(np.arange(len(y) + 1), y)[0]
         raise ValueError(f"y has no class {absent}. Number the classes 0, 1, 2, ...")
     return y, classes
 
 
-def _check_size(X: Array, y: Array, classes: int, intercept: bool) -> None:
-    rows, columns = X.shape
-    if rows != len(y):
-        raise ValueError(f"X has {rows} rows but y has {len(y)}. Match them.")
+def _check_size(columns: int, classes: int, intercept: bool) -> None:
     if not (columns or intercept):
         raise ValueError("There is nothing to fit. Give X a column, or an intercept.")
     for count, most, what in [
@@ -176,17 +169,16 @@ def _check_size(X: Array, y: Array, classes: int, intercept: bool) -> None:
         (columns * classes, MOST_COEFFICIENTS, "coefficients (columns times classes)"),
     ]:
         if count > most:
-            raise ValueError(
-                f"fit takes at most {most:,} {what}, but this has {count:,}. Give "
-                "fewer, or use a library such as scikit-learn."
-            )
+            raise ValueError(f"fit takes at most {most:,} {what}, not {count:,}.")
 
 
 def _weigh_rows(X: Array, y: Array, weights: Any) -> tuple[Array, Array, Array]:
     """X, y and each row's share of the weight."""
+    if len(X) != len(y):
+        raise ValueError(f"X has {len(X)} rows but y has {len(y)}. Match them.")
     if weights is None:
         return X, y, np.full(len(y), 1 / len(y))
-    shares = contract.as_weights("weights", weights, len(y))
+    shares = inputs.as_weights("weights", weights, len(y))
     shares = shares / shares.max()
     # A loss may hold a value for every row, so a row of no weight keeps its place.
     # It becomes a copy of one that counts, and then cannot sway any check.
@@ -201,20 +193,13 @@ def _players(X: Array) -> list[int]:
     return [] if len(signs) < 2 or X[:, signs].sum(axis=1).any() else signs.tolist()
 
 
-def _as_start(
-    start: Fit | ArrayLike, columns: int, classes: int, intercept: bool
-) -> tuple[Array, Array]:
-    if isinstance(start, Fit):
-        start = [start.intercept, *start.coef]
-    values = contract.as_numbers("start", start).copy()
-    shape = (1 + columns, classes) if classes else (1 + columns,)
-    if not intercept and values.shape == (columns, *shape[1:]):
-        return np.zeros(shape[1:]), values
-    if values.size == 1 == np.prod(shape):
-        values = values.reshape(shape)
-    if values.shape != shape:
-        raise ValueError(
-            f"start has shape {values.shape}, not {shape}. Give an earlier fit to the "
-            "same columns, or [intercept, *coef]."
-        )
+def _as_start(start: Any, shape: tuple[int, ...], intercept: bool) -> tuple[Any, Array]:
+    """An intercept, and coefficients of this shape."""
+    start = [start.intercept, *start.coef] if isinstance(start, Fit) else start
+    values = np.array(as_numbers("start", start), ndmin=1)
+    if not intercept and values.shape == shape:
+        return 0, values
+    if values.shape != (wanted := (1 + shape[0], *shape[1:])):
+        cure = "Give an earlier fit to the same columns, or [intercept, *coef]."
+        raise ValueError(f"start has shape {values.shape}, not {wanted}. {cure}")
     return values[0], values[1:]

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.contract import OUTPUTS, Array, Encoding
+from lossbook.contract import OUTPUTS, Array
+from lossbook.contract.tables import Encoding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +41,7 @@ class Fit:
 
         With K classes, each row has K probabilities. A constant model needs no X.
         """
-        matrix = self._encoding.encode(np.empty((1, 0)) if X is None else X)
+        matrix = self._encoding.encode(X)
         link = OUTPUTS[self._output.replace("probability", "logit")].inverse_link
         with np.errstate(over="ignore"):
             answers = link(matrix @ self.coef + self.intercept)
@@ -48,8 +49,7 @@ class Fit:
 
     def __repr__(self) -> str:
         values = np.array([self.intercept, *self.coef])
-        # Rounding differs between machines, so it is not shown.
-        values = np.where(self._rounding < np.abs(values).T, values.T, 0).T
+        values[(self._rounding >= abs(values).T).T] = 0
         names = ["intercept", *self.columns]
         cells = [[f"{v:.4g}" for v in np.atleast_1d(row)] for row in values]
         left = max(map(len, names))

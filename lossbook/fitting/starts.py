@@ -1,115 +1,108 @@
 """Where a descent begins."""
 
 from collections.abc import Iterator
-from heapq import nsmallest
+from itertools import islice
 
 import numpy as np
 
 from lossbook.contract import Array
-from lossbook.fitting import refusals
 from lossbook.fitting.exact import least_deviations
 from lossbook.fitting.objective import Candidate, Objective
 
-_SUBSETS = 32  # How many fits to a few random rows are tried,
-_KEPT = 4  # and how many of the best become starts.
+_TRIES, _MOST_TRIES = 64, 200  # How many points are tried to find one start.
 _ROWS_IN_SUBSETS = 2000  # A large subset seldom misses every outlier, so few are tried.
-_CENTRAL = 0.7  # The share of rows, nearest the middle of X, that gives one more start.
-_RIDGE = 1e-9  # Gives an answer even where a few rows do not determine one.
+_CENTRAL = 0.7  # The share of rows, nearest the middle of X, that gives one start.
+_HAIR = 1e-9  # As a share of a large change.
+_RIDGE = 1e-10  # Gives an answer even where a few rows do not determine one.
 _ALL_PENALTY = 1 - 1e-5  # A direction with this share of penalty has no rows behind it.
-_NEIGHBOURS, _SWAPS = 24, 50
-_GRID = 200  # How many evenly spaced values are tried for a single coefficient.
 
 
-def first(objective: Objective, start: Array | None) -> Candidate:
+def first_guess(objective: Objective, start: Array | None) -> Candidate:
     """The given start or least squares, or a stand-in if the loss is infinite there."""
-    point = objective.least_squares if start is None else start
-    guess = objective.at(objective.centred(point))
-    for candidate in _stand_ins(guess):
-        if candidate.value < np.inf:
-            return candidate
-    raise refusals.not_finite(guess, guess.z, "at every start that was tried")
+    guess = Candidate(objective, objective.least_squares if start is None else start)
+    if start is not None:  # It may be balanced on a ridge.
+        guess = Starts(guess).shaken(guess, np.array([_HAIR]))
+    elif objective.loss.convex:
+        return guess
+    if guess.value < np.inf:
+        return guess
+    # Try a constant, and every residual on one side, as one-sided noise needs.
+    z, misses = guess.z, objective.rough - guess.z
+    options = [z + misses.min() - guess.scale, z + misses.max() + guess.scale]
+    options += [0 * z + objective.weights @ z]
+    stand_ins = [Candidate(objective, objective.design.project(z)) for z in options]
+    return min(guess, *stand_ins, *Starts(guess).fresh(guess))
 
 
-def _stand_ins(guess: Candidate) -> Iterator[Candidate]:
-    yield guess
-    objective, z = guess.objective, guess.z
-    options = [np.broadcast_to(objective.weights @ z, z.shape)]
-    if objective.is_regression:  # One-sided noise needs every residual on that side.
-        misses = objective.y - z
-        options += [z + misses.min() - guess.scale, z + misses.max() + guess.scale]
-    yield from (objective.at(objective.design.project(each)) for each in options)
-    yield from rivals(objective)
+class Starts:
+    """Seeded points to try. The more `valleys` are known, the harder it looks."""
+
+    def __init__(self, first: Candidate) -> None:
+        self.objective, self.rng = first.objective, np.random.default_rng(0)
+        self.robust, self.valleys, self.is_rugged = _robust(first), 1, False
+        # Our own losses are known to hold no surprise, such as a clip or a second dip.
+        self.care = 1 if self.objective.loss.derivatives else 4
+        self.care *= 2 if self.objective.has_jumps else 1
+
+    @property
+    def wanted(self) -> int:
+        """How many fresh starts it takes to be confident."""
+        return 4 * self.care * (1 + self.is_rugged) + 6 * (self.valleys**2 - 1)
+
+    @property
+    def tries(self) -> int:
+        at_first = self.care * max(4, _TRIES // self.objective.size**2)
+        return min(at_first * self.valleys**2, max(at_first, _MOST_TRIES))
+
+    def fresh(self, best: Candidate) -> list[Candidate]:
+        """A large random move, a fit to a few random rows, and any robust fit left."""
+        # A label says less than a number does, so it takes more rows to place a line.
+        rows = self.objective.size * (1 if self.objective.is_regression else 3)
+        subsets = self.rng.integers(
+            len(best.z), size=(min(self.tries, self.wanted), rows)
+        )
+        kicked = self.shaken(best, 2 ** self.rng.uniform(-4, 1, 1))
+        return [kicked, _best_fit_to(best, subsets), *islice(self.robust, 1)]
+
+    def around(self, best: Candidate) -> Candidate:
+        """The best of moves of many lengths, and of fits to rows that `best` is near.
+
+        A loss that is narrow beside the residuals has a valley at every such fit.
+        """
+        rows, size = len(best.z), self.objective.size
+        nearest = abs(self.objective.rough - best.z).reshape(rows, -1).sum(1).argsort()
+        chances, others = self.rng.random((2, self.tries, size))
+        ranks = np.where(chances < 2 / size, rows**others, range(size)).astype(int)
+        shaken = self.shaken(best, 10 ** self.rng.triangular(-4, 0, 2, self.tries))
+        return min(shaken, _best_fit_to(best, nearest.take(ranks, mode="wrap")))
+
+    def shaken(self, best: Candidate, lengths: Array) -> Candidate:
+        """The best of some random moves, with these multiples of a large change."""
+        size = len(best.point)
+        ways = self.rng.normal(size=(len(lengths), size)) / size**0.5
+        ways *= best.scale * lengths[:, None]
+        if not self.objective.is_regression:  # It can also grow bolder, or more timid.
+            growth = np.expm1(3 * np.tanh(ways[:, :1] * size**0.5))
+            ways = growth * best.point + ways * (1 + abs(best.z).mean() / 4)
+        return min(map(best.moved, ways))
 
 
-def rivals(objective: Objective) -> list[Candidate]:
-    """Starts that outliers in y or in X may not have led astray, best first."""
-    basis, weights = objective.basis, objective.weights
-    if len(basis) == 1 and not objective.classes:
-        return _dips(objective)
-
-    # A label says less than a number does, so it takes more rows to place a line.
-    rows = len(basis) * (1 if objective.is_regression else 3)
-    shape = min(_SUBSETS, 1 + _ROWS_IN_SUBSETS // rows), rows
-    subsets = np.random.default_rng(0).choice(len(weights), shape, p=weights)
-    chosen = _best_fits(objective, subsets)
-    by_leverage = np.einsum("ij,ij->j", basis, basis).argsort()
-    central = by_leverage[None, : int(_CENTRAL * len(weights)) + 1]
-    chosen += _best_fits(objective, central)
-    penalty_share = np.linalg.eigvalsh(objective.design.penalty).max()
+def _robust(best: Candidate) -> Iterator[Candidate]:
+    """A start that outliers in X cannot lead astray, and then one for outliers in y."""
+    objective, design = best.objective, best.objective.design
+    by_leverage = np.einsum("ij,ij->j", design.basis, design.basis).argsort()
+    yield _best_fit_to(best, by_leverage[None, : int(_CENTRAL * len(best.z)) + 1])
     # The simplex ignores a penalty, so the rows alone must determine the fit.
-    if objective.is_regression and penalty_share < _ALL_PENALTY:
-        absolute = least_deviations(objective.design, objective.y, weights, weights)
-        chosen.append(objective.at(absolute))
-    return sorted(chosen)
+    if objective.is_regression and np.linalg.norm(design.penalty, 2) < _ALL_PENALTY:
+        costs = design.weights, design.weights
+        yield Candidate(objective, least_deviations(design, objective.y, *costs))
 
 
-def swaps(best: Candidate) -> list[Candidate]:
-    """Fits through the rows nearest to `best`, with one or all changed for others.
-
-    A loss that is narrow beside the residuals has a valley at every such fit.
-    """
-    objective, size = best.objective, len(best.point)
-    if not objective.is_regression:
-        return []
-    nearest = abs(objective.y - best.z).argsort()
-    others = nearest[size:][: min(_SWAPS, _ROWS_IN_SUBSETS // size**2)]
-    one_changed = np.where(np.eye(size), others[:, None, None], nearest[:size])
-    shape = _ROWS_IN_SUBSETS // size, size
-    all_changed = np.random.default_rng(0).choice(nearest[: size + _SWAPS], shape)
-    subsets = np.sort(np.vstack([*one_changed, all_changed]))
-    return _best_fits(objective, np.unique(subsets, axis=0))
-
-
-def _best_fits(objective: Objective, subsets: Array) -> list[Candidate]:
-    """The best few of the least-squares fits to each of these sets of rows."""
-    X = objective.basis.take(subsets, axis=1).transpose(1, 2, 0)
-    products = X.mT @ X + _RIDGE * np.eye(len(objective.basis))
-    targets = objective.rough.reshape(len(objective.y), -1)[subsets]
-    points = np.linalg.solve(products, X.mT @ targets)
-    fits = (objective.at(objective.centred(point)) for point in points)
-    return nsmallest(_KEPT, fits, key=lambda fit: fit.value)
-
-
-def neighbours(best: Candidate) -> list[Candidate]:
-    """Starts close by. Clipping a loss makes many shallow valleys, side by side."""
-    if best.objective.loss.derivatives:
-        return []
-    size = len(best.point)
-    # On a log scale, a larger point needs a larger move to turn it as far.
-    reach = best.scale if best.objective.is_regression else 1 + abs(best.z).mean() / 4
-    ways = np.random.default_rng(0).normal(size=(_NEIGHBOURS, size)) / size**0.5
-    ways *= reach * np.geomspace(0.1, 2, _NEIGHBOURS)[:, None]
-    return [best.moved(best.objective.centred(way)) for way in ways]
-
-
-def _dips(objective: Objective) -> list[Candidate]:
-    """For one coefficient: the lowest dips among the targets and a grid around them."""
-    targets = objective.rough / objective.basis[0]
-    targets = np.unique(targets[np.isfinite(targets)])
-    margin = np.ptp(targets) / 2 + (0 if objective.is_regression else 5)
-    grid = np.linspace(targets[0] - margin, targets[-1] + margin, _GRID)
-    points = np.union1d(grid, targets[:: len(targets) // _GRID + 1])[:, None]
-    values = np.array([objective.at(point).value for point in points])
-    walled = np.pad(values, 1, constant_values=np.inf)
-    dips = np.flatnonzero((values < walled[:-2]) & (values <= walled[2:]))
-    return [objective.at(points[k]) for k in dips[values[dips].argsort()[: 2 * _KEPT]]]
+def _best_fit_to(best: Candidate, subsets: Array) -> Candidate:
+    """The best of the least-squares fits to each of these sets of rows."""
+    objective = best.objective
+    subsets = subsets[: 1 + _ROWS_IN_SUBSETS // subsets.shape[1]]
+    X = objective.design.basis.take(subsets, axis=1).transpose(1, 2, 0)
+    misses = (objective.rough - best.z).reshape(len(best.z), -1)[subsets]
+    moves = np.linalg.solve(X.mT @ X + _RIDGE * np.eye(objective.size), X.mT @ misses)
+    return min(map(best.moved, moves.reshape(len(moves), -1)))

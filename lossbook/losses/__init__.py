@@ -19,21 +19,3 @@ from lossbook.losses.regression import (
     student_t,
 )
 from lossbook.losses.weighting import weighted
-
-__all__ = [
-    "absolute",
-    "binary_cross_entropy",
-    "brier",
-    "focal",
-    "hinge",
-    "huber",
-    "log_loss",
-    "pairwise_logistic",
-    "pinball",
-    "poisson",
-    "softmax_cross_entropy",
-    "squared",
-    "student_t",
-    "weighted",
-    "zero_one",
-]

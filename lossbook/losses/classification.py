@@ -5,17 +5,12 @@ Above each loss stand its slope and curvature with respect to the model's output
 
 import numpy as np
 
-from lossbook.contract import Array, as_setting
-from lossbook.contract.functions import with_derivatives
+from lossbook.contract import Array, as_setting, as_shares
+from lossbook.contract.functions import Pair, loss, with_derivatives
 from lossbook.contract.links import log_sigmoids, log_softmax, sigmoid, softmax, weigh
-from lossbook.contract.outputs import as_shares
 
 
-def _zero_one_derivatives(y: Array, score: Array) -> tuple[Array, Array]:
-    return np.zeros_like(score), np.zeros_like(score)
-
-
-@with_derivatives(_zero_one_derivatives)
+@loss
 def zero_one(y: Array, *, score: Array) -> Array:
     """Zero-one loss: 1 for the wrong class, 0 for the right one.
 
@@ -29,7 +24,7 @@ def zero_one(y: Array, *, score: Array) -> Array:
     return ((score > 0) != y).astype(float)
 
 
-def _hinge_derivatives(y: Array, score: Array) -> tuple[Array, Array]:
+def _hinge_derivatives(y: Array, score: Array) -> Pair:
     sign = 2 * y - 1
     return -sign * np.heaviside(1 - sign * score, 0.5), np.zeros_like(score)
 
@@ -54,7 +49,7 @@ def _logistic(y: Array, logit: Array) -> Array:
     return np.log1p(np.exp(-abs(logit))) + weigh((logit > 0) - y, logit)
 
 
-def _logistic_derivatives(y: Array, logit: Array) -> tuple[Array, Array]:
+def _logistic_derivatives(y: Array, logit: Array) -> Pair:
     q, not_q = sigmoid(logit), sigmoid(-logit)
     return (1 - y) * q - y * not_q, q * not_q  # The slope is q − y, with every digit.
 
@@ -73,7 +68,7 @@ def binary_cross_entropy(y: Array, *, logit: Array) -> Array:
     return _logistic(y, logit)
 
 
-def _log_loss_derivatives(y: Array, q: Array) -> tuple[Array, Array]:
+def _log_loss_derivatives(y: Array, q: Array) -> Pair:
     up, down = 1 / q, 1 / (1 - q)
     if_one, if_zero = weigh(y, up), weigh(1 - y, down)
     return if_zero - if_one, weigh(if_zero, down) + weigh(if_one, up)
@@ -93,7 +88,7 @@ def log_loss(y: Array, *, probability: Array) -> Array:
     return 0 - weigh(y, np.log(probability)) - weigh(1 - y, np.log1p(-probability))
 
 
-def _brier_derivatives(y: Array, q: Array) -> tuple[Array, Array]:
+def _brier_derivatives(y: Array, q: Array) -> Pair:
     return 2 * (q - y), np.full_like(q, 2)
 
 
@@ -111,7 +106,7 @@ def brier(y: Array, *, probability: Array) -> Array:
     return (y - probability) ** 2
 
 
-def _focal_derivatives(y: Array, logit: Array, gamma: float) -> tuple[Array, Array]:
+def _focal_derivatives(y: Array, logit: Array, gamma: float) -> Pair:
     def if_true(log_q: Array, log_miss: Array) -> Array:
         q, miss = np.exp(log_q), np.exp(log_miss)
         slope = gamma * q * log_q - miss
@@ -141,7 +136,7 @@ def focal(y: Array, *, logit: Array, gamma: float = 2) -> Array:
     return weigh(y, if_one) + weigh(1 - y, if_zero) + 0.0
 
 
-def _softmax_derivatives(y: Array, logits: Array) -> tuple[Array, Array]:
+def _softmax_derivatives(y: Array, logits: Array) -> Pair:
     q = softmax(logits)
     return q - as_shares(y, logits), q  # The curvature is diag(q) − q qᵀ.
 

@@ -8,11 +8,11 @@ import math
 import numpy as np
 
 from lossbook.contract import Array, as_setting
-from lossbook.contract.functions import with_derivatives
+from lossbook.contract.functions import Pair, with_derivatives
 from lossbook.contract.links import weigh
 
 
-def _squared_derivatives(y: Array, prediction: Array) -> tuple[Array, Array]:
+def _squared_derivatives(y: Array, prediction: Array) -> Pair:
     return 2 * (prediction - y), np.full_like(prediction, 2)
 
 
@@ -30,7 +30,7 @@ def squared(y: Array, prediction: Array) -> Array:
     return (y - prediction) ** 2
 
 
-def _absolute_derivatives(y: Array, prediction: Array) -> tuple[Array, Array]:
+def _absolute_derivatives(y: Array, prediction: Array) -> Pair:
     return np.sign(prediction - y), np.zeros_like(prediction)
 
 
@@ -47,9 +47,7 @@ def absolute(y: Array, prediction: Array) -> Array:
     return abs(y - prediction)
 
 
-def _huber_derivatives(
-    y: Array, prediction: Array, delta: float
-) -> tuple[Array, Array]:
+def _huber_derivatives(y: Array, prediction: Array, delta: float) -> Pair:
     miss = prediction - y
     return miss.clip(-delta, delta), 1.0 * (abs(miss) <= delta)
 
@@ -68,12 +66,10 @@ def huber(y: Array, prediction: Array, *, delta: float = 1) -> Array:
     size = abs(y - prediction)
     # This is r²/2 where the pull is the size, and δ (size − δ/2) where it is δ.
     pull = np.minimum(size, as_setting("delta", delta, 0))
-    return pull * (size - pull / 2)
+    return (size - pull / 2) * pull
 
 
-def _pinball_derivatives(
-    y: Array, prediction: Array, quantile: float
-) -> tuple[Array, Array]:
+def _pinball_derivatives(y: Array, prediction: Array, quantile: float) -> Pair:
     return np.heaviside(prediction - y, 0.5) - quantile, np.zeros_like(prediction)
 
 
@@ -88,19 +84,17 @@ def pinball(y: Array, prediction: Array, *, quantile: float = 0.5) -> Array:
         >>> pinball([2, 18], 10, quantile=0.25)
         array([6., 2.])
     """
-    residual = y - prediction
-    return (as_setting("quantile", quantile, 0, 1) - (residual < 0)) * residual
+    tau = as_setting("quantile", quantile, 0, 1)
+    return (y - prediction) * (tau - (y < prediction))
 
 
-def _student_t_derivatives(
-    y: Array, prediction: Array, df: float, scale: float
-) -> tuple[Array, Array]:
+def _t_derivatives(y: Array, prediction: Array, df: float, scale: float) -> Pair:
     miss, core = prediction - y, df * scale**2
     trust = (df + 1) / (core + miss**2)
     return trust * miss, trust * (2 * core / (df + 1) * trust - 1)
 
 
-@with_derivatives(_student_t_derivatives)
+@with_derivatives(_t_derivatives)
 def student_t(y: Array, prediction: Array, *, df: float = 4, scale: float = 1) -> Array:
     """Student-t loss: (df + 1)/2 · log(1 + (r/scale)²/df).
 
@@ -120,7 +114,7 @@ def student_t(y: Array, prediction: Array, *, df: float = 4, scale: float = 1) -
     return (df + 1) / 2 * growth
 
 
-def _poisson_derivatives(y: Array, log_rate: Array) -> tuple[Array, Array]:
+def _poisson_derivatives(y: Array, log_rate: Array) -> Pair:
     rate = np.exp(log_rate)
     return rate - y, rate
 
@@ -144,5 +138,4 @@ def poisson(y: Array, *, log_rate: Array) -> Array:
 def _log_factorial(y: Array) -> Array:
     # NumPy has no log-gamma, so Python's is asked once for each distinct count.
     counts, places = np.unique(y, return_inverse=True)
-    logs = np.array([math.lgamma(count + 1) for count in counts.tolist()])
-    return logs[places]
+    return np.array([math.lgamma(count + 1) for count in counts.tolist()])[places]

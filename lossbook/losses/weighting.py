@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook import contract
-from lossbook.contract import Array, Loss
-from lossbook.contract.functions import as_function
+from lossbook.contract import Array, Loss, as_function, resolve
+from lossbook.contract.inputs import as_weights
 from lossbook.contract.links import weigh
 
 
@@ -29,15 +28,13 @@ def weighted(loss: Loss, class_weights: ArrayLike | Mapping[int, float]) -> Loss
         >>> weighted(brier, [1, 3])([0, 1], probability=0.5)
         array([0.25, 0.75])
     """
-    inner = contract.resolve(loss)
+    inner = resolve(loss)
     if inner.output.targets in ("real", "non-negative"):
-        raise ValueError(
-            f"{inner.name} has no classes to weight. Use fit(..., weights=) for rows."
-        )
+        raise ValueError(f"{inner.name} has no classes. Give fit the rows' weights.")
     weights = _in_class_order(class_weights)
     multiclass = inner.output.targets == "class"
     if not multiclass:
-        contract.as_weights("class_weights", weights, 2)
+        as_weights("class_weights", weights, 2)
 
     def reweigh(y: Array, values: Array) -> tuple[Array, Array]:
         """How much each label counts, and how the weights split a soft one."""
@@ -45,7 +42,7 @@ def weighted(loss: Loss, class_weights: ArrayLike | Mapping[int, float]) -> Loss
             total = y * weights[1] + (1 - y) * weights[0]
             return total, np.where(total > 0, y * weights[1] / total, y)
         if values.shape[-1] != len(weights):
-            contract.as_weights("class_weights", weights, values.shape[-1])
+            as_weights("class_weights", weights, values.shape[-1])
         if y.shape != values.shape:
             return weights[y], y
         total = (y @ weights)[..., None]
@@ -69,11 +66,9 @@ def weighted(loss: Loss, class_weights: ArrayLike | Mapping[int, float]) -> Loss
 
 def _in_class_order(class_weights: Any) -> Array:
     if hasattr(class_weights, "keys"):  # A dict or a Series is read by its labels.
-        by_class = dict(class_weights)
-        if set(by_class) != set(range(len(by_class))):
-            raise ValueError(
-                f"class_weights is labelled {list(by_class)}. "
-                "Give a weight for every class, numbered from 0."
-            )
-        class_weights = [by_class[k] for k in range(len(by_class))]
-    return contract.as_weights("class_weights", class_weights).copy()
+        labels = [*class_weights.keys()]
+        if set(labels) != set(range(len(labels))):
+            cure = "Give a weight for every class, numbered from 0."
+            raise ValueError(f"class_weights is labelled {labels}. {cure}")
+        class_weights = [class_weights[k] for k in range(len(labels))]
+    return as_weights("class_weights", class_weights).copy()

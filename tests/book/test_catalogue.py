@@ -76,7 +76,9 @@ def test_the_families_are_those_that_compare_recommends(printed, family):
     assert run(call, inputs) == pytest.approx(theirs)
 
 
-@pytest.mark.parametrize("name", [*losses.__all__, "kl_divergence"])
+@pytest.mark.parametrize(
+    "name", [*sorted({*vars(losses)} & {*lb.__all__}), "kl_divergence"]
+)
 def test_every_loss_has_a_box_and_a_line_from_explain(name):
     assert any(f"lb.{name}(" in calls[0].code for _, calls in BOXES)
     assert re.search(rf"\blb\.{name}\b", text_of("code"))

@@ -136,7 +136,7 @@ def test_a_label_that_may_be_a_slip_is_shown(run, capsys):
 
 def test_inputs_that_repeat_each_other_are_named(run):
     content = changed("country", lambda _: np.where(HOMES.city == "Ulm", "DE", "CH"))
-    with pytest.raises(ValueError, match="Drop 'city' or 'country' from X"):
+    with pytest.raises(ValueError, match=": 'city', 'country'"):
         run(content, inputs=["area", "city", "country"])
 
 

@@ -36,7 +36,8 @@ def nll(name, y, centre, step=0, **settings):
 
 def likeliest_settings(name, y, centre):
     sample = Sample(np.empty((len(y), 0)), y * 1.0, folds=5, seed=0)
-    return _fit_settings(FAMILIES[name], sample, y * 0.0 + centre)
+    with np.errstate(all="ignore"):
+        return _fit_settings(FAMILIES[name], sample, y * 0.0 + centre)
 
 
 @pytest.mark.parametrize("name", LAWS)

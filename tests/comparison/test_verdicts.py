@@ -172,9 +172,36 @@ def test_an_exposure_asks_for_its_log_and_is_no_spike(family):
     miles = np.exp(rng.uniform(0, 5, 400))
     accidents = DRAWS[family](rng, np.log(miles / 5))
     verdict = lb.compare(miles, accidents, counts=True).verdict
-    assert verdict.startswith("The straight-line mean is at fault")
+    assert verdict.startswith("The log-linear mean is at fault")
     assert "With the log of 'x'" in verdict
     assert verdict.endswith(f"{family} is preferred.")
+
+
+@pytest.mark.parametrize(
+    "bend", [lambda x: 4 * np.sin(2 * np.pi * x), lambda x: 3 * (x > 0.4)]
+)
+def test_a_wave_or_a_step_is_blamed_on_the_mean(bend):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, 500)
+    verdict = lb.compare(x, x + bend(x) + rng.normal(size=500)).verdict
+    assert verdict.startswith("The straight-line mean is at fault,")
+    assert "a wave or step in 'x'" in verdict
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mean_that_is_straight_only_before_its_log_is_taken_says_so(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-1.7, 1.7, 900)
+    verdict = lb.compare(x, rng.gamma(8, (10 + 5 * x) / 8)).verdict
+    assert verdict.startswith("The log-linear mean is at fault")
+
+
+@pytest.mark.parametrize("share", [0.5, 0.25])
+def test_two_peaks_are_not_said_to_support_a_family(share):
+    rng = np.random.default_rng(0)
+    x, noise = rng.normal(size=(2, 600))
+    verdict = lb.compare(x, 20 + x + 8 * (rng.random(600) < share) + noise).verdict
+    assert verdict.startswith(("No family has the shape", "No winner"))
 
 
 def test_a_bend_that_leaves_a_spike_names_no_winner():
@@ -223,7 +250,7 @@ def test_categories_are_encoded_and_blamed_by_the_readers_names():
     dummies = pd.get_dummies(X, drop_first=True)
     assert_allclose(lb.compare(X, y).table.nll, lb.compare(dummies, y).table.nll, 1e-4)
     X["country"] = np.where(X["city"] == "Graz", "AT", "CH")
-    with pytest.raises(ValueError, match="Drop 'city' or 'country' from X"):
+    with pytest.raises(ValueError, match=": 'city', 'country'"):
         lb.compare(X, y)
 
 
@@ -275,10 +302,10 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
 
 
 def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
-    def fit(loss, X, y):
+    def fit(loss, X, y, start=None):
         if loss is lb.absolute:
             raise RuntimeError("Try a small l2.")
-        return lb.fit(loss, X, y)
+        return lb.fit(loss, X, y, start=start)
 
     monkeypatch.setattr(scoring, "fit", fit)
     result = lb.compare(*simulate("laplace"))
@@ -353,9 +380,9 @@ def test_the_winning_loss_follows_the_verdict_and_not_the_top_row():
         (lambda X, y: (X, y.to_frame()), r"shape \(200, 1\)"),
         (
             lambda X, y: (X.assign(f=X.a + X.b), y),
-            "Drop 'a' or 'b' or 'f' from X.* collinear",
+            "collinear.*: 'a', 'b', 'f'. Drop one",
         ),
-        (lambda X, y: (X.assign(f=1), y), "Drop 'f' from X.* constant"),
+        (lambda X, y: (X.assign(f=1), y), "'f' of X is constant"),
         (lambda X, y: (X, y.mask(y.index == 7, 1e200)), r"1e\+200 in row 7"),
         (lambda X, y: (X[::-1], y.mask(y.index == 7, -1e308)[::-1]), "in row 7,"),
         (lambda X, y: (X, y * 1e-200), "Use smaller units"),

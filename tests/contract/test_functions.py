@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lossbook as lb
+from lossbook.calculus import vet
 from lossbook.contract import resolve
 
 
@@ -70,7 +71,7 @@ def test_neither_the_output_nor_the_order_is_guessed(function, output, fault):
 )
 def test_the_precision_is_that_of_the_arithmetic(loss, kind):
     y, at = np.random.default_rng(0).normal(size=(2, 9))
-    assert resolve(loss).precision(y, at) == np.finfo(kind).eps
+    assert vet(resolve(loss), y, at) == np.finfo(kind).eps
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,7 @@ WRITTEN = {
             1e-4 * special.logsumexp(class_logits, axis=1) ** 2
             - log_true_class(y, class_logits)
         ),
-        "probability CP",
+        "probability P",
         "without limit",
     ),
     "level that depends on the rival": (
@@ -218,7 +218,27 @@ WRITTEN = {
     "slightly weighted hinge": (
         lambda y, score: (1 + y / 20) * np.maximum(0, 1 - (2 * y - 1) * score),
         "other CB",
-        "When class 1 has probability 0.499, no score",
+        "When class 1 has probability 0.499, a score",
+    ),
+    "regularised signed hinge": (
+        lambda y, score: np.maximum(0, 1 - y * score) + 0.01 * score**2,
+        "class C",
+        "-1 and +1",
+    ),
+    "slight ridge": (
+        lambda y, prediction: (y - prediction) ** 2 + 1e-4 * prediction**2,
+        "other C",
+        "Neither",
+    ),
+    "masked": (
+        lambda y, prediction: np.where(y == -999, 0, (y - prediction) ** 2),
+        "mean CN",
+        "It ignores rows where y is -999.",
+    ),
+    "absolute log": (
+        lambda y, prediction: abs(np.log(y) - np.log(prediction)),
+        "median B",
+        "the area under exp(-loss) is infinite",
     ),
     "checked gamma": (checked_gamma, "mean", "The mean"),
     "zero-inflated": (zero_inflated_poisson, "other N", "negative log-likelihood"),
@@ -235,7 +255,7 @@ def test_the_verdicts_agree_with_theory(name):
     assert words in " ".join(found.answers.values())
 
 
-@pytest.mark.parametrize("share", [0.01, 0.05])
+@pytest.mark.parametrize("share", [0.001, 0.01, 0.05])
 @pytest.mark.parametrize(
     "forgiving",
     [

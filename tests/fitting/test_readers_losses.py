@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -177,7 +178,7 @@ def test_a_loss_that_mixes_its_rows_is_refused():
         return 1 - 2 * y * probability / (y + probability).mean()
 
     for use in partial(lb.fit, dice, X, Y > 1), partial(lb.slope, dice, [0, 1], 0.5):
-        with pytest.raises(ValueError, match="depend on the outputs for other"):
+        with pytest.raises(ValueError, match="depends on the other rows"):
             use()
 
 
@@ -267,6 +268,52 @@ def test_a_loss_far_narrower_than_the_residuals_finds_its_lowest_valley(seed):
     misses = price - price[i, None] - slopes[:, None] * (area - area[i, None])
     through_two_rows = lb.student_t(misses, 0).mean(axis=1).min()
     assert lb.fit(lb.student_t, area, price).risk <= through_two_rows + 1e-9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_narrow_loss_finds_the_lowest_valley_with_two_columns_too(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(25, 2))
+    y = 1e4 * (X.sum(axis=1) + rng.normal(size=25))
+    A, triples = np.c_[np.ones(25), X], np.array([*combinations(range(25), 3)])
+    planes = np.linalg.solve(A[triples], y[triples, None])[..., 0]
+    through_three_rows = lb.student_t(y - planes @ A.T, 0).mean(axis=1).min()
+    assert lb.fit(lb.student_t, X, y).risk <= through_three_rows + 1e-9
+
+
+def test_a_search_that_cannot_find_one_valley_twice_is_refused():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 12)), rng.normal(0, 1e5, 300)
+    with pytest.raises(ValueError, match=r"too many local minima.*about [\d.]+e\+04"):
+        lb.fit(lb.student_t, X, y)
+    start = lb.fit(lb.absolute, X, y)
+    local = lb.fit(lb.student_t, X, y, start=start)
+    assert local.risk <= lb.student_t(y, start.predict(X)).mean()
+
+
+def test_the_ramp_loss_leaves_its_shallow_valleys():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=60)
+    sign = np.sign(x + rng.logistic(size=60))
+
+    def ramp(y, score):
+        return np.clip(1 - (2 * y - 1) * score, 0, 2)
+
+    fewest_errors = min(np.mean(np.sign(x - cut) != sign) for cut in x + 1e-9)
+    assert lb.fit(ramp, x, sign > 0).risk <= 2 * fewest_errors + 1e-6
+
+
+def test_a_start_on_a_ridge_slides_off_it():
+    model = lb.fit(lb.student_t, None, [-9, 9], start=[0])
+    assert abs(model.intercept) > 8
+
+
+def test_a_steep_but_unbroken_loss_is_not_said_to_jump():
+    def guarded(y, prediction):
+        return abs(np.log(np.maximum(prediction, 1e-9) / y))
+
+    y = 1e5 * np.exp(Y / 4)
+    assert lb.fit(guarded, X, y).risk < guarded(y, np.median(y)).mean()
 
 
 def test_a_tube_far_wider_than_the_data_is_fitted():

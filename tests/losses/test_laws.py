@@ -51,9 +51,7 @@ def test_the_risk_is_least_at_the_documented_summary(loss, target, y):
 @given(p=CHANCES)
 def test_the_expected_loss_is_least_at_the_documented_forecast(loss, target, p):
     loss = resolve(loss)
-    forecasts = (target(p) + np.array([0, *NUDGES])).clip(
-        loss.output.low, loss.output.high
-    )
+    forecasts = (target(p) + np.array([0, *NUDGES])).clip(*loss.output.allowed[:2])
     risks = p * loss(1, forecasts) + (1 - p) * loss(0, forecasts)
     assert risks[0] <= risks.min() + 1e-12
 
