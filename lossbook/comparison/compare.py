@@ -93,14 +93,15 @@ def compare(
 
     left_out = {n: why for n in names if (why := _objection(n, sample, counts))}
     ranking = _contest([n for n in names if n not in left_out], sample, left_out)
-    # A bent mean comes first, since it can pass for any fault in the noise.
-    blame = encoding.names and _bent_mean(ranking, sample, encoding.names)
-    verdict = blame or ranking.sentence(encoding.names, counts)
+    # A stray row or a bent mean comes first, since it can pass for any other fault.
+    columns, scored = encoding.names, labels[sample.scored]
+    blame = columns and (ranking.stray(scored) or _bent_mean(ranking, sample, columns))
+    verdict = blame or ranking.sentence(columns, counts)
     best = None if ranking.misfit() else ranking.best
     if failed := [name for name in left_out if left_out[name] == _NO_CONVERGENCE]:
         verdict += f" But {listed(failed)} could not be fitted, and might win."
 
-    notes = ranking.driving_rows(labels[sample.scored])
+    notes = ranking.driving_rows(scored)
     if sample.step:
         notes.append(f"Densities are averaged over bins of width {sample.step:.4g}.")
     if unscored := np.sum(~sample.scored):
@@ -124,8 +125,8 @@ def _objection(name: str, sample: Sample, counts: bool | None) -> str | None:
     if support == "real" and sample.has_spike and sample.commonest == 0 == y.min():
         return "a density has no place for the spike at 0"
     if support == "positive" and y.min() <= 0:
-        return "y is not always positive"
-    may_count = counts in (None, True) and sample.may_be_counts
+        return f"y is not always positive ({np.sum(y <= 0)} of {len(y)} rows)"
+    may_count = counts or (counts is None and sample.may_be_counts and sample.step == 1)
     is_count = counts or (may_count and sample.typical < _SMALL_COUNT)
     if support == "zero or more" and (is_count or y.min() != 0):
         return "it is for measured amounts with some exact zeros"
@@ -155,17 +156,16 @@ def _contest(names: list[str], sample: Sample, left_out: dict[str, str]) -> Rank
 
 
 def _bent_mean(ranking: Ranking, sample: Sample, names: list[str]) -> str | None:
-    """Try to refute the ranking, by adding the terms that its misses ask for."""
+    """Try to refute the ranking, by adding the terms that each link asks for."""
     finite = [name for name, gaps in ranking.gaps.items() if np.isfinite(gaps.mean())]
-    # The leader of each link may ask for other terms. The overall leader asks first.
+    terms: dict[str, Array] = {}
     for link in dict.fromkeys(FAMILIES[name].link for name in finite):
         leader = next(name for name in finite if FAMILIES[name].link == link)
-        if terms := missing_terms(ranking.scores[leader], names):
-            wider = copy.copy(sample)
-            wider.X = np.column_stack([sample.X, *terms.values()])
-            with suppress(ValueError):  # No fit is no evidence either way.
-                if blame := ranking.blame(_contest(finite, wider, {}), terms):
-                    return blame
+        terms |= missing_terms(ranking.scores[leader], names)
+    wider = copy.copy(sample)
+    wider.X = np.column_stack([sample.X, *terms.values()])
+    with suppress(ValueError):  # No fit is no evidence either way.
+        return ranking.blame(_contest(finite, wider, {}), terms) if terms else None
     return None
 
 

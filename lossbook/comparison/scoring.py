@@ -17,20 +17,19 @@ class Score:
     """
 
     def __init__(self, family: Family, sample: Sample) -> None:
-        y, losses = sample.y, [family.first_loss or family.loss]
+        y, first_loss = sample.y, family.first_loss or family.loss
         nll, centre = np.empty((2, len(y)))
         for held in (sample.fold == fold for fold in range(sample.folds)):
             # A fit flatters its own rows, so the noise is fitted on inner folds.
             inner = np.full(len(y), np.nan)
-            for hidden in (
-                ~held & (sample.inner_fold == k) for k in range(INNER_FOLDS)
-            ):
-                inner[hidden] = _predict(losses[:1], sample, ~held & ~hidden)[hidden]
+            for part in range(INNER_FOLDS):
+                hidden = ~held & (sample.inner_fold == part)
+                inner[hidden] = _predict(first_loss, sample, ~held & ~hidden)[hidden]
             settings = _fit_settings(family, sample, inner)
-            losses[1:] = (
-                [family.training_loss(settings)[0]] if family.first_loss else []
+            loss = (
+                family.training_loss(settings)[0] if family.first_loss else first_loss
             )
-            centre[held] = _predict(losses, sample, ~held)[held]
+            centre[held] = _predict(loss, sample, ~held)[held]
             nll[held] = charge(family, sample, y[held], centre[held], settings)
         self.family, self.sample = family, sample
         self.settings = _fit_settings(family, sample, centre)
@@ -57,35 +56,30 @@ def charge(
     return np.where(np.isnan(nll), np.inf, nll)
 
 
-def _predict(losses: list[Loss], sample: Sample, rows: Array) -> Array:
+def _predict(loss: Loss, sample: Sample, rows: Array) -> Array:
     """Each row's centre from a fit to `rows`, or NaN if they cannot determine it."""
-    (X, outside), model = split_columns(sample.X, rows), None
-    for loss in losses:  # Each starts where the one before ended.
-        model = _fit_nudged(loss, sample, X, rows, model)[0]
-    assert model
+    X, outside = split_columns(sample.X, rows)
+    model, _ = _fit_nudged(loss, sample, X[rows], sample.y[rows])
     return np.where(outside, np.nan, X @ model.coef + model.intercept)
 
 
-def _fit_nudged(
-    loss: Loss, sample: Sample, X: Array, rows: Array, start: Fit | None = None
-) -> tuple[Fit, float]:
+def _fit_nudged(loss: Loss, sample: Sample, X: Array, y: Array) -> tuple[Fit, float]:
     """A fit, and what had to be added to y, since a group of zeros has log mean −∞."""
-    if (
-        resolve(loss).output.name == "log_mean"
-    ):  # Ours are convex, so one start will do.
-        loss = replace(resolve(loss), convex=True)
+    resolved = resolve(loss)
+    if resolved.output.name == "log_mean":  # Ours are convex, so one start will do.
+        loss = replace(resolved, convex=True)
     try:
-        return fit(loss, X[rows], sample.y[rows], start=start), 0
+        return fit(loss, X, y), 0
     except NoMinimumError:
-        nudge = float(f"{sample.typical / 2 / rows.sum():.1g}")
-        return fit(loss, X[rows], sample.y[rows] + nudge), nudge
+        nudge = float(f"{sample.typical / 2 / len(y):.1g}")
+        return fit(loss, X, y + nudge), nudge
 
 
 def loss_to_train(score: Score) -> tuple[Loss, str, float]:
     """A loss that has a minimum on all the rows, its text, and its nudge to y."""
     sample, inner = score.sample, resolve(score.loss)
     may_diverge = score.family.link == "log" and sample.y.min() == 0
-    nudge = may_diverge and _fit_nudged(inner, sample, sample.X, sample.y >= 0)[1]
+    nudge = may_diverge and _fit_nudged(inner, sample, sample.X, sample.y)[1]
     if not nudge:
         return score.loss, score.text, 0
 

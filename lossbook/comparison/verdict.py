@@ -100,6 +100,16 @@ class Ranking:
     def _is_skewed(self, name: str) -> bool:
         return name in _NEED_SYMMETRY and refutation.is_skewed(self.scores[name])
 
+    def stray(self, labels: Array) -> str | None:
+        """Blame a row, if it is far from the others both in X and from their fit."""
+        if (row := refutation.stray_row(self.scores[self.best])) is None:
+            return None
+        return (
+            f"Row {labels[row]} lies so far out in X that the others cannot predict "
+            "it, which sways any fit and this ranking. Correct it if it is a slip, or "
+            f"take the log of its extreme column. As X stands, {self.best} does best."
+        )
+
     def blame(self, bent: "Ranking", terms: Iterable[str]) -> str | None:
         """Blame the mean, if adding `terms` gains much or changes the winner."""
         gain = self.lowest - bent.lowest

@@ -8,7 +8,7 @@ from lossbook.fitting.descent import creep, descend, newton
 from lossbook.fitting.exact import solve_exactly
 from lossbook.fitting.objective import Candidate, Objective
 from lossbook.fitting.separation import require_overlap
-from lossbook.fitting.starts import Starts, first_guess
+from lossbook.fitting.starts import RUGGED, Starts, first_guess
 
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
 _REFUTATIONS = 30
@@ -46,9 +46,9 @@ def _lowest_valley(best: Candidate) -> Candidate:
     while len(depths) < starts.wanted:
         for rival in starts.fresh(best):
             end = best
-            if starts.is_rugged or not _share_a_bowl(best, rival, 3 * starts.care):
+            if starts.care == RUGGED or not _share_a_bowl(best, rival, 3 * starts.care):
                 # Between kinks, a hill means that shallow valleys may lie side by side.
-                starts.is_rugged = not best.is_settled
+                starts.care = starts.care if best.is_settled else RUGGED
                 end = _try_to_refute(descend(rival), starts)
             depths.append(end.value)
             best = end if end.beats(best) else best

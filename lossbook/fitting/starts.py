@@ -9,6 +9,8 @@ from lossbook.contract import Array
 from lossbook.fitting.exact import least_deviations
 from lossbook.fitting.objective import Candidate, Objective
 
+# How much care a loss needs. Our own hold no surprise, such as a clip or a second dip.
+_KNOWN, _UNKNOWN, RUGGED = 1, 4, 8
 _TRIES, _MOST_TRIES = 64, 200  # How many points are tried to find one start.
 _ROWS_IN_SUBSETS = 2000  # A large subset seldom misses every outlier, so few are tried.
 _CENTRAL = 0.7  # The share of rows, nearest the middle of X, that gives one start.
@@ -39,15 +41,14 @@ class Starts:
 
     def __init__(self, first: Candidate) -> None:
         self.objective, self.rng = first.objective, np.random.default_rng(0)
-        self.robust, self.valleys, self.is_rugged = _robust(first), 1, False
-        # Our own losses are known to hold no surprise, such as a clip or a second dip.
-        self.care = 1 if self.objective.loss.derivatives else 4
-        self.care *= 2 if self.objective.has_jumps else 1
+        self.robust, self.valleys = _robust(first), 1
+        self.care = _KNOWN if self.objective.loss.derivatives else _UNKNOWN
+        self.care = RUGGED if self.objective.has_jumps else self.care
 
     @property
     def wanted(self) -> int:
         """How many fresh starts it takes to be confident."""
-        return 4 * self.care * (1 + self.is_rugged) + 6 * (self.valleys**2 - 1)
+        return 4 * self.care + 6 * (self.valleys**2 - 1)
 
     @property
     def tries(self) -> int:

@@ -204,6 +204,30 @@ def test_two_peaks_are_not_said_to_support_a_family(share):
     assert verdict.startswith(("No family has the shape", "No winner"))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_slip_in_x_is_named_and_a_far_row_does_not_pass_for_heavy_tails(seed):
+    rng = np.random.default_rng(seed)
+    height, noise = rng.normal(170, 9, 120), rng.normal(0, 5, 120)
+    slipped = np.where(np.arange(120) == 7, 10 * height, height)
+    assert lb.compare(slipped, height + noise).verdict.startswith("Row 7 lies so far")
+    on_trend = lb.compare(slipped, slipped + noise)
+    assert "gaussian" in on_trend.tied or on_trend.verdict.startswith("Row 7 lies")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_power_law_asks_for_its_log_and_not_for_heavy_tails(seed):
+    rng = np.random.default_rng(seed)
+    mass = np.exp(rng.uniform(0, 6, 200))
+    verdict = lb.compare(mass, 70 * mass**0.75 * rng.lognormal(0, 0.15, 200)).verdict
+    assert "the log of 'x'" in verdict
+    assert verdict.endswith(("lognormal is preferred.", "gamma is preferred."))
+
+
+def test_readings_in_steps_of_two_are_not_taken_for_counts():
+    y = 2 * np.random.default_rng(0).normal(64, 5.6, 800).round()
+    assert lb.compare(None, y).best == "gaussian"
+
+
 def test_a_bend_that_leaves_a_spike_names_no_winner():
     X, y = simulate("gaussian", 500)
     result = lb.compare(X, (y + 3 * X.d**2).clip(upper=32))
@@ -302,10 +326,10 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
 
 
 def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
-    def fit(loss, X, y, start=None):
+    def fit(loss, X, y):
         if loss is lb.absolute:
             raise RuntimeError("Try a small l2.")
-        return lb.fit(loss, X, y, start=start)
+        return lb.fit(loss, X, y)
 
     monkeypatch.setattr(scoring, "fit", fit)
     result = lb.compare(*simulate("laplace"))
