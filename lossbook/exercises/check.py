@@ -115,6 +115,8 @@ def _fault_in_value(exercise: Exercise, value: Any, wanted: Array) -> str:
     given = np.asarray(as_result(value))
     if exercise.agrees(given, wanted):
         return ""
+    if np.all((wanted > 0) & (wanted < 1)) and exercise.agrees(given / 100, wanted):
+        return "That is too large. If it is a percentage, divide it by 100."
     if given.ndim == 0 and abs(given - wanted) <= _CLOSE * abs(wanted):
         written = len(np.format_float_positional(float(given)).partition(".")[2])
         if rounds_to(wanted, given, written):

@@ -32,8 +32,6 @@ def _wrong_factors(exercise: Exercise, right: list[Array]) -> dict[str, float]:
     if exercise.cases:  # For a value, these would give the answer away.
         factors["That is twice the right value."] = 2
         factors["That is half the right value."] = 0.5
-    elif np.all((right[0] > 0) & (right[0] < 1)):
-        factors["That is too large. If it is a percentage, divide it by 100."] = 100
     return factors
 
 
