@@ -72,18 +72,11 @@ def _fault(exercise: Exercise, returned: list[Any]) -> str:
     if isinstance(reference, Mapping) and isinstance(returned[0], Mapping):
         returned = [{name: returned[0].get(name, ...) for name in reference}]
     right = [np.asarray(as_result(value)) for value in run(reference, exercise.cases)]
-
-    def agreements(others: list[Any]) -> list[bool]:
-        pairs = zip(map(as_result, returned), map(as_result, others), strict=True)
-        return [
-            given is not None and other is not None and exercise.agrees(given, other)
-            for given, other in pairs
-        ]
-
-    if all(agreed := agreements(right)):
+    agreed = list(map(exercise.agrees, returned, right))
+    if all(agreed):
         return ""
     for hint, results in slips(exercise, right):
-        if all(agreements(results)):
+        if all(map(exercise.agrees, returned, results)):
             return hint
     case = agreed.index(False)
     given, wanted = returned[case], right[case]
@@ -104,17 +97,17 @@ def _fault_in_values(exercise: Exercise, given: Any, wanted: Array) -> str:
     if wanted.ndim != 1 or len(blanks) != len(wanted):
         return _fault_in_value(exercise, given, wanted)
     return "\n  ".join(
-        f"{name}: {_fault_in_value(exercise, value, np.asarray(right)) or 'Right.'}"
+        f"{name}: {_fault_in_value(exercise, value, right)}"
         for (name, value), right in zip(blanks.items(), wanted, strict=True)
     )
 
 
 def _fault_in_value(exercise: Exercise, value: Any, wanted: Array) -> str:
+    if exercise.agrees(value, wanted):
+        return "Right."
     if fault := _fault_in_form(value, wanted):
         return fault
     given = np.asarray(as_result(value))
-    if exercise.agrees(given, wanted):
-        return ""
     if np.all((wanted > 0) & (wanted < 1)) and exercise.agrees(given / 100, wanted):
         return "That is too large. If it is a percentage, divide it by 100."
     if given.ndim == 0 and abs(given - wanted) <= _CLOSE * abs(wanted):

@@ -48,9 +48,10 @@ class Exercise:
         if self.unit not in (None, "bits", "nats"):
             raise ValueError(f"unit must be 'bits' or 'nats', not {self.unit!r}.")
 
-    def agrees(self, given: Array, wanted: Array) -> bool:
+    def agrees(self, given: Any, wanted: Any) -> bool:
         """Whether one result is the same as another, to this key's precision."""
-        if given.shape != wanted.shape:
+        given, wanted = as_result(given), as_result(wanted)
+        if given is None or wanted is None or given.shape != wanted.shape:
             return False
         if self.decimals is None:
             return np.allclose(given, wanted, self.rtol, self.atol, equal_nan=True)

@@ -16,14 +16,6 @@ def slips(exercise: Exercise, right: list[Array]) -> Slips:
     """The key's own mistakes, and then the common ones."""
     for hint, mistake in exercise.mistakes.items():
         yield hint, run(mistake, exercise.cases)
-    for hint, factor in _wrong_factors(exercise, right).items():
-        yield hint, [factor * result for result in right]
-    if exercise.cases and all(exercise.cases):
-        yield from _wrong_reductions(exercise, right)
-        yield from _wrong_order(exercise)
-
-
-def _wrong_factors(exercise: Exercise, right: list[Array]) -> dict[str, float]:
     factors = {"The sign is flipped.": -1.0}
     if exercise.unit == "nats":
         factors["That is in bits, but nats are wanted: use np.log."] = 1 / np.log(2)
@@ -32,7 +24,11 @@ def _wrong_factors(exercise: Exercise, right: list[Array]) -> dict[str, float]:
     if exercise.cases:  # For a value, these would give the answer away.
         factors["That is twice the right value."] = 2
         factors["That is half the right value."] = 0.5
-    return factors
+    for hint, factor in factors.items():
+        yield hint, [factor * result for result in right]
+    if exercise.cases and all(exercise.cases):
+        yield from _wrong_reductions(exercise, right)
+        yield from _wrong_order(exercise)
 
 
 def _wrong_reductions(exercise: Exercise, right: list[Array]) -> Slips:
