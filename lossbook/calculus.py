@@ -142,12 +142,14 @@ def _derivative(loss: ResolvedLoss, y: Array, at: Array, order: int) -> Array:
     if loss.output.targets == "class":
         return derivatives(loss, y, at, eps ** (1 / 3))[0]
     losses, (low, high, _) = partial(loss.unchecked, y), loss.output.allowed
-    step = np.maximum(_FIRST_STEP * _scale(loss, y, at), np.spacing(abs(at)))
+    kind = np.float32 if eps == SINGLE else np.float64
+    at = at.astype(kind).astype(float)  # As the loss sees it.
+    step = np.maximum(_FIRST_STEP * _scale(loss, y, at), np.spacing(kind(abs(at))))
     noise = rounding_noise(losses, at.clip(low + step, high - step), step, eps)
 
     def estimate(step: Array) -> tuple[Array, Array]:
         """The derivative, and how much of it may be rounding."""
-        step = (abs(at) + step) - abs(at)  # The step that floating point really takes.
+        step = (abs(at) + step).astype(kind) - abs(at)  # The step really taken.
         centre = at.clip(low + step, high - step)
         slopes, bends = _differences(losses, centre, step)
         rounding = 4 * (noise + eps * (abs(losses(centre)) + abs(slopes) * step))

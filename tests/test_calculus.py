@@ -169,6 +169,14 @@ def test_a_far_target_does_not_widen_the_step():
     assert_allclose(slope, -2 * np.log(1e5))
 
 
+@pytest.mark.parametrize("y", [0.3, 10, 5000])
+def test_float32_does_not_bend_a_parabola_at_its_bottom(y):
+    def squared(y, prediction):
+        return (np.float32(y) - np.float32(prediction)) ** 2
+
+    assert_allclose(lb.curvature(squared, y, [y, y + 1]), 2, rtol=1e-3)
+
+
 def test_a_loss_in_float32_keeps_several_digits():
     at = np.random.default_rng(0).normal(size=200)
     slopes = lb.slope(lambda y, logit: np.logaddexp(0, np.float32(logit)), 0, at)

@@ -10,10 +10,7 @@ _MOST_TERMS = 4
 _CYCLES = np.arange(3, 50) / 2  # How many waves are tried across a column's range.
 _LUCK = 1e-3  # The chance that a search of pure noise finds something.
 _NOTHING_NEW = 1e-9  # The share of a term's length that rounding alone could leave.
-_STEERS, _STRAY = (
-    0.5,
-    6,
-)  # A leverage above the mean, and a multiple of the median miss.
+_STRAY = 6  # As a multiple of the median miss.
 _TAILS = 0.2  # The share of misses that count as large.
 _LOPSIDED = 0.75  # The share of those on one side. A few outliers cannot reach it.
 # A CDF is off if it misses by this much, and by this many over the root of the rows.
@@ -56,10 +53,7 @@ def missing_terms(score: Score, names: list[str]) -> dict[str, Array]:
 
 def stray_row(score: Score) -> int | None:
     """A row that outweighs all others in some direction of X, and that they miss."""
-    X = score.sample.X[score.sample.scored]
-    basis = np.linalg.qr(np.column_stack([np.ones(len(X)), X / abs(X).max(axis=0)]))[0]
-    leverage = np.sum(basis**2, axis=1)
-    misses = abs(score.misses) * (leverage > _STEERS + leverage.mean())
+    misses = abs(score.misses) * score.sample.steers[score.sample.scored]
     is_stray = misses.max() > _STRAY * np.median(abs(score.misses)) + score.sample.step
     return int(misses.argmax()) if is_stray else None
 

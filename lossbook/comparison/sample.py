@@ -8,6 +8,7 @@ INNER_FOLDS = 4
 SPIKE = 0.1  # the share of rows at one value that a family must account for
 SPIKE_ROWS = 5  # Fewer equal values than this are no spike in any sample.
 _ON_GRID = 0.8  # the share of rows on a grid from which y counts as rounded
+_STEERING = 0.5  # a leverage this far above the mean
 _SAME_COLUMN = 1e-13  # Columns that agree to 13 digits are the same column.
 
 
@@ -22,6 +23,10 @@ class Sample:
         self.scored = np.ones(len(y), dtype=bool)
         for held in (self.fold == k for k in range(folds)):
             self.scored[held] = ~split_columns(X, ~held)[1][held]
+        # The miss on a row that outweighs all others in X says little of the noise.
+        spanned = np.c_[np.ones(len(y)), split_columns(X, self.scored)[0]]
+        leverage = np.sum(np.linalg.qr(spanned * self.scored[:, None])[0] ** 2, axis=1)
+        self.steers = leverage > leverage.mean() + _STEERING
         values, repeats = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
         # A spike towers over the other values, and they are spread thin.

@@ -92,13 +92,14 @@ def loss_to_train(score: Score) -> tuple[Loss, str, float]:
 
 
 def _fit_settings(family: Family, sample: Sample, centre: Array) -> dict[str, float]:
-    """The noise's likeliest settings, on the rows that have a centre."""
+    """The noise's likeliest settings, on the rows that others can predict."""
     from scipy.optimize import Bounds, minimize
 
     names, logged = family.settings, family.support == "positive"
     if not names:
         return {}
-    y, centre = sample.y[~np.isnan(centre)], centre[~np.isnan(centre)]
+    rows = ~np.isnan(centre) & ~sample.steers
+    y, centre = sample.y[rows], centre[rows]
     # Below 1e-5 of the mean, the gamma's normaliser has lost its digits.
     floor = 1e-5 if logged else max(resolution(sample.y), sample.step / 20)
     misses = np.abs((np.log(y) if logged else y) - centre) + floor

@@ -41,9 +41,9 @@ def require_honest_slope(guess: Candidate) -> None:
     objective.grain = max(objective.precision, noise / (guess.variation or np.inf))
     if objective.grain > _COARSEST_GRAIN:
         raise ValueError(
-            f"{name} loses too many digits to rounding at this size of y. Rescale y or "
-            "subtract a typical value from it, write the loss in terms of "
-            "y - prediction, or leave out a large constant."
+            f"{name} loses too many digits to rounding at this size of y. Rescale y, "
+            "work in float64, write the loss in terms of y - prediction, or leave out "
+            "a large constant."
         )
     jump = _find_jump(guess, curve, at)
     objective.has_jumps = bool(jump)
@@ -75,6 +75,8 @@ def _find_jump(guess: Candidate, curve: Curve, at: Array) -> str | None:
         oddness = abs(rises - np.median(rises, axis=0))  # What no parabola explains.
         left, jumps = left + oddness.argmax(axis=0) * width, oddness.max(axis=0)
         rounding = objective.grain * (abs(values).max(axis=0) + guess.variation)
+        if not objective.is_regression:  # Near 1, a sigmoid runs out of digits.
+            rounding += objective.precision * np.exp(abs(left)) * guess.variation
         is_rough = jumps > _FEW_ROUNDINGS * rounding + _LEAST_JUMP * guess.variation
         if not is_rough.any():
             return None

@@ -9,7 +9,7 @@ from lossbook.contract import Array
 from lossbook.fitting.exact import least_deviations
 from lossbook.fitting.objective import Candidate, Objective
 
-# How much care a loss needs. Our own hold no surprise, such as a clip or a second dip.
+# How much care a loss needs. Ours on numbers hold no clip, floor or second dip.
 _KNOWN, _UNKNOWN, RUGGED = 1, 4, 8
 _TRIES, _MOST_TRIES = 64, 200  # How many points are tried to find one start.
 _ROWS_IN_SUBSETS = 2000  # A large subset seldom misses every outlier, so few are tried.
@@ -42,7 +42,8 @@ class Starts:
     def __init__(self, first: Candidate) -> None:
         self.objective, self.rng = first.objective, np.random.default_rng(0)
         self.robust, self.valleys = _robust(first), 1
-        self.care = _KNOWN if self.objective.loss.derivatives else _UNKNOWN
+        is_known = self.objective.loss.derivatives and self.objective.is_regression
+        self.care = _KNOWN if is_known else _UNKNOWN
         self.care = RUGGED if self.objective.has_jumps else self.care
 
     @property

@@ -316,6 +316,17 @@ def test_a_steep_but_unbroken_loss_is_not_said_to_jump():
     assert lb.fit(guarded, X, y).risk < guarded(y, np.median(y)).mean()
 
 
+@pytest.mark.parametrize("output", ["probability", "logit"])
+def test_the_steps_of_a_float32_probability_are_no_jump(output):
+    def clipped(y, at):
+        q = at if output == "probability" else special.expit(at)
+        return naive_log_loss(np.float32(y), np.float32(q).clip(1e-6, 1 - 1e-6))
+
+    x, y = labels_with_slope_three(300)
+    expected = lb.fit(lb.log_loss, x, y).coef
+    assert_allclose(lb.fit(lb.loss(clipped, output=output), x, y).coef, expected, 1e-2)
+
+
 def test_a_tube_far_wider_than_the_data_is_fitted():
     def tube(y, prediction):
         return np.maximum(abs(y - prediction) - 0.5, 0)
