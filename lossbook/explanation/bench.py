@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum, auto
+from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,10 +15,11 @@ MOST_CLASSES = 30
 
 
 class Labels(Enum):
-    PLAIN = auto()
-    ONE_HOT = auto()
-    SIGNED = auto()  # -1 and +1.
-    WINNER_FIRST = auto()  # It needs no y, since the first of a pair has won.
+    """How a loss on two classes writes y, with the advice that this calls for."""
+
+    PLAIN = ""
+    SIGNED = "It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. "
+    WINNER_FIRST = "It takes the first to win: to fit it, flip the gap by y. "
 
 
 class Bench:
@@ -37,7 +38,7 @@ class Bench:
         self.precision = vet(self.loss, y, at)
         count = at.shape[1] if self.multiclass else 2
         self.classes = 3 if count > MOST_CLASSES else count  # Then any number will do.
-        self.labels = Labels.ONE_HOT if y.ndim == 2 else Labels.PLAIN
+        self.one_hot, self.labels = y.ndim == 2, Labels.PLAIN
         if self.output in ("score", "logit", "score_gap"):
             self.labels = self._find_labels()
 
@@ -48,7 +49,7 @@ class Bench:
         shape = np.broadcast_shapes(np.shape(y), at.shape[: at.ndim - len(row)])
         at = np.broadcast_to(at, shape + row).reshape(-1, *row)
         y = np.broadcast_to(y, shape).ravel().astype(int if row else at.dtype)
-        y = np.eye(self.classes)[y] if self.labels is Labels.ONE_HOT else y
+        y = np.eye(self.classes)[y] if self.one_hot else y
         y = 2 * y - 1 if self.labels is Labels.SIGNED else y
         at = (2 * y - 1) * at if self.labels is Labels.WINNER_FIRST else at
         return self._where_defined(y, at).reshape(shape)
@@ -101,8 +102,5 @@ class Bench:
         is_carried_on = not spread(minus + one - 2 * zero) > TOLERANCE * spread(one)
         is_mirrored = common_ratio(np.diff(minus[::-1]) / np.diff(one))
         has_own_curve = minus[0] < minus[-1] and not is_carried_on
-        return (
-            Labels.SIGNED
-            if is_neutral and (is_mirrored or has_own_curve)
-            else Labels.PLAIN
-        )
+        is_signed = is_neutral and (is_mirrored or has_own_curve)
+        return Labels.SIGNED if is_signed else Labels.PLAIN

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from lossbook.explanation.bench import Labels
 from lossbook.explanation.density import Density, Obstacle
 from lossbook.explanation.forecasts import SWEEP
 from lossbook.explanation.growth import Growth, Tail
@@ -15,10 +14,6 @@ _TRIED = {
     Kind.POSITIVE: "positive y and predictions",
     Kind.COUNT: "counts of many sizes",
     Kind.SHARE: "y between 0 and 1",
-}
-_LABELS = {
-    Labels.SIGNED: "It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. ",
-    Labels.WINNER_FIRST: "It takes the first to win: to fit it, flip the gap by y. ",
 }
 _POWERS: dict[float, str] = {
     0: "only like the logarithm of the error",
@@ -104,7 +99,7 @@ def punishes(probe: Probe, shape: Shape) -> str:
         answer += f" Its formula overflows at an error of {_number(min(edges))}."
     if probe.kind is not Kind.CLASS and (ignored := probe.ignored()):
         answer += f" It ignores rows where y is {' or '.join(map(str, ignored))}."
-    return _LABELS.get(probe.labels, "") + answer
+    return probe.labels.value + answer
 
 
 def assumes(probe: Probe, noise: Density | Obstacle, target: Target) -> str:
