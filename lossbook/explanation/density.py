@@ -11,9 +11,9 @@ from lossbook.contract import Array, Loss, as_numbers
 from lossbook.contract.inputs import UNBOUNDED
 from lossbook.contract.links import sigmoid
 from lossbook.explanation.evidence import TOLERANCE, draw_scales, spread
-from lossbook.explanation.growth import Growth, Tail, tails_of
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explanation.quadrature import NEGLIGIBLE, log_areas
+from lossbook.explanation.shape import Growth, Tail, tails_of
 
 _MOST_COUNTS = 2000
 _OUTPUTS_TRIED = 24

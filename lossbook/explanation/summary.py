@@ -10,10 +10,9 @@ import numpy as np
 
 from lossbook.contract import DOUBLE, Array
 from lossbook.explanation.evidence import Reading, spread
-from lossbook.explanation.growth import Growth
 from lossbook.explanation.lesson import Lesson, Target
 from lossbook.explanation.probe import Kind, Probe
-from lossbook.explanation.shape import Shape
+from lossbook.explanation.shape import Growth, Shape
 
 _DRAWS, _FEW = 64, 5
 _SHARP = 3e4  # A loss whose range is this many doubts can show the smallest step.

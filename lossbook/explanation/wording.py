@@ -4,10 +4,9 @@ import numpy as np
 
 from lossbook.explanation.density import Density, Obstacle
 from lossbook.explanation.forecasts import SWEEP
-from lossbook.explanation.growth import Growth, Tail
 from lossbook.explanation.lesson import Lesson, Target
 from lossbook.explanation.probe import Kind, Probe
-from lossbook.explanation.shape import Shape
+from lossbook.explanation.shape import Growth, Shape, Tail
 from lossbook.explorer.typography import typeset
 
 _TRIED = {
