@@ -4,8 +4,7 @@ import numpy as np
 
 from lossbook.contract import Array
 from lossbook.explanation.density import Density
-from lossbook.explanation.forecasts import SWEEP, risks, truths
-from lossbook.explanation.lesson import Lesson
+from lossbook.explanation.lesson import SWEEP, Lesson, risks, truths
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explorer import Bars, Line, Panel, Rule, Scene
 from lossbook.explorer.marks import Mark

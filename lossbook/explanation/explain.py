@@ -13,11 +13,14 @@ from lossbook.contract import Array, Loss
 from lossbook.explanation import wording
 from lossbook.explanation.density import Density, noise_of
 from lossbook.explanation.drawing import draw
-from lossbook.explanation.forecasts import SWEEP, lesson_on_classes
-from lossbook.explanation.lesson import Target
+from lossbook.explanation.lesson import (
+    SWEEP,
+    Target,
+    lesson_on_classes,
+    lesson_on_numbers,
+)
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explanation.shape import shape_of
-from lossbook.explanation.summary import lesson_on_numbers
 from lossbook.explorer import Scene
 
 if TYPE_CHECKING:

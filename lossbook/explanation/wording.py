@@ -3,8 +3,7 @@
 import numpy as np
 
 from lossbook.explanation.density import Density, Obstacle
-from lossbook.explanation.forecasts import SWEEP
-from lossbook.explanation.lesson import Lesson, Target
+from lossbook.explanation.lesson import SWEEP, Lesson, Target
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explanation.shape import Growth, Shape, Tail
 from lossbook.explorer.typography import typeset
