@@ -155,9 +155,8 @@ def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
         # carry straight on, which is exact for a power of y or of 1 - y.
         edge = t.clip(-_EDGE, _EDGE)
         here, before = stretched(row, edge), stretched(row, edge - np.sign(edge))
-        return np.where(
-            t == edge, here, here + (here - before).round(9) * abs(t - edge)
-        )
+        beyond = here + (here - before).round(9) * abs(t - edge)
+        return np.where(t == edge, here, beyond)
 
     totals = log_areas(cost, len(guesses), probe.precision)
     if probe.kind is Kind.POSITIVE:

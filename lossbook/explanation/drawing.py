@@ -67,12 +67,9 @@ def _on_numbers(probe: Probe, noise: Density | None, size: float) -> list[Plot]:
     if not probe.period:  # On a circle, these depend on where it is cut.
         marks.append(Rule(median, dash="dotted", color="truth", label="median"))
         marks.append(Rule(sample.mean(), color="truth", label="mean"))
+    curve = Line(at, probe(value, at), color="loss")
     return [
-        (
-            [Line(at, probe(value, at), color="loss")],
-            probe.label,
-            f"loss, y = {guess:g}",
-        ),
+        ([curve], probe.label, f"loss, y = {guess:g}"),
         _assumed(y, probe.predicting(y, value), noise, f"y, if {guess:g} is predicted"),
         (marks, "y, in a skewed sample", "count"),
         _excess(grid, risk, "prediction for that sample"),

@@ -20,7 +20,7 @@ from lossbook.explanation.lesson import (
     lesson_on_numbers,
 )
 from lossbook.explanation.probe import Kind, Probe
-from lossbook.explanation.shape import shape_of
+from lossbook.explanation.shape import Shape
 from lossbook.explorer import Scene
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ def explain(loss: Loss) -> Explanation:
         ('quantile', 0.75, True)
     """
     probe = Probe(loss)
-    shape = shape_of(probe)
+    shape = Shape(probe)
     noise = noise_of(probe, shape.tails)
     on_classes = probe.kind is Kind.CLASS
     lesson = lesson_on_classes(probe) if on_classes else lesson_on_numbers(probe, shape)

@@ -164,16 +164,14 @@ class Probe(Bench):
         at = self.off_by(y, rng.normal(size=40) * np.geomspace(0.1, 3, 40))
         whole = self(y, at)
         for rows in slice(7), slice(None, 9, -1), np.argsort(y)[:20]:
-            require_same_rows(
-                self.loss, whole[rows], self(y[rows], at[rows]), self.precision
-            )
+            alone = self(y[rows], at[rows])
+            require_same_rows(self.loss, whole[rows], alone, self.precision)
 
     def ignored(self) -> list[int]:
         """The few whole values of y, if any, that the loss takes for a missing one."""
-        y = np.r_[-9999, -1000:1001, 9999][:, None]
-        found = y[
-            np.ptp(self.predicting(y, np.array([0.3, 1.7, 90, 2e4])), axis=1) == 0, 0
-        ]
+        y = np.r_[-9999, -1000:1001, 9999]
+        costs = self.predicting(y[:, None], np.array([0.3, 1.7, 90, 2e4]))
+        found = y[np.ptp(costs, axis=1) == 0]
         return found.tolist() if len(found) < 4 else []
 
     def _find_centre(self) -> float:

@@ -46,21 +46,16 @@ class Tail:
     overflow: float | None = None  # Where its formula fails, though the loss is modest.
 
 
-@dataclass(frozen=True)
 class Shape:
     """The answer to the first question."""
 
-    tails: list[Tail]
-    convex: bool
-    bounded: bool
-    dearer: set[int]  # Which cost more: too low (0) or too high (1), or which class.
-    ratio: float | None  # What 1 costs over what 0 costs, if that is constant.
-
-
-def shape_of(probe: Probe) -> Shape:
-    tails = tails_of(probe)
-    bounded = _is_bounded(probe, tails)
-    return Shape(tails, _is_convex(probe), bounded, *_asymmetry(probe))
+    def __init__(self, probe: Probe) -> None:
+        self.tails = tails_of(probe)
+        self.convex = _is_convex(probe)
+        self.bounded = _is_bounded(probe, self.tails)
+        # Which cost more: too low (0) or too high (1), or which class. And what 1 costs
+        # over what 0 costs, if that is constant.
+        self.dearer, self.ratio = _asymmetry(probe)
 
 
 def _is_convex(probe: Probe) -> bool:
