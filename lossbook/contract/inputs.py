@@ -39,7 +39,7 @@ def as_numbers(name: str, values: ArrayLike, allowed: Range = FINITE) -> Array:
         _require_real(name, values, array)
     if array.size == 0:
         raise ValueError(f"{name} is empty. Give at least one value.")
-    array, (low, high, cure) = array.astype(float, copy=False).view(), allowed
+    array, (low, high, cure) = np.asarray(array, float).view(), allowed
     # The two extremes reveal every fault: one NaN makes both of them NaN.
     is_plain = low <= -_LARGEST and np.vdot(array, array) < np.inf
     for place in () if is_plain else (array.argmin(), array.argmax()):

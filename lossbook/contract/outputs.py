@@ -39,7 +39,7 @@ class Output:
     def check_targets(self, y: ArrayLike) -> Array:
         """Valid targets. For classes, `as_indices` completes the check."""
         y = as_numbers("y", y, _TARGETS[self.targets])
-        if self.targets == "label" and ((y > 0) & (y < 1)).any():
+        if self.targets == "label" and np.count_nonzero((y > 0) & (y < 1)):
             raise ValueError(f"y holds a fraction, which is no label. {_LABELS.cure}")
         return y
 
@@ -76,7 +76,7 @@ def as_indices(y: Array, count: int) -> Array:
     """Each sample's class, as an integer below `count`."""
     if count < 2:
         raise ValueError("There is only one class. A softmax needs two or more.")
-    if y.max() >= count or (y != np.floor(y)).any():
+    if np.count_nonzero((y >= count) | (y != np.floor(y))):
         raise ValueError(
             f"y must hold class indices: whole numbers from 0 to {count - 1}. "
             "Give soft labels as one distribution for each row."

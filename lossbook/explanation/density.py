@@ -160,7 +160,8 @@ def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
 
     totals = log_areas(cost, len(guesses), probe.precision)
     if probe.kind is Kind.POSITIVE:
-        yield Kind.POSITIVE, True, np.logaddexp(totals, -probe.predicting(0, guesses))
+        lumps = -probe.predicting(0, guesses)
+        yield Kind.POSITIVE, lumps.max() > -np.inf, np.logaddexp(totals, lumps)
     yield probe.kind, False, totals
 
 

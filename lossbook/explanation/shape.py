@@ -73,12 +73,19 @@ def _is_convex(probe: Probe) -> bool:
     start, towards = rng.uniform(-1, 1, (2, _LINES, 1, probe.classes))
     start += steps[:, -1:, None] * np.resize([0, -1, 0, 1], (_LINES, 1, 1))  # A shift.
 
+    # A loss for amounts that is finite at a prediction of 0 may be given less than 0.
+    is_amount = probe.direct and probe.kind in (Kind.POSITIVE, Kind.COUNT)
+    crosses_zero = is_amount and np.isfinite(probe(probe.ordinary, 0.0)).all()
+
+    def output(step: Array) -> Array:
+        return y * (1 + step) if crosses_zero else probe.off_by(y, step)
+
     def line(step: Array, stretch: float = 1) -> Array:
         if probe.multiclass:
             return probe(y, stretch * (start + step[..., None] * towards))
-        return probe(y * nonzero, probe.off_by(y, stretch * step))
+        return probe(y * nonzero, output(stretch * step))
 
-    x = steps if probe.multiclass else probe.off_by(y, steps)
+    x = steps if probe.multiclass else output(steps)
     # A formula loses digits before it overflows, so stay well clear.
     further = line(steps, stretch=2.5)
     trusted = np.isfinite(further)

@@ -108,7 +108,7 @@ def student_t(y: Array, prediction: Array, *, df: float = 4, scale: float = 1) -
     df = as_setting("df", df, 0)
     width = as_setting("scale", scale, 0) * df**0.5
     growth = np.log1p(((y - prediction) / width) ** 2)
-    if growth.max() == np.inf:  # The square overflowed, though its log is modest.
+    if np.vdot(growth, growth) == np.inf:  # A square overflowed, but not its log.
         far = 2 * (np.log(abs(y / 2 - prediction / 2)) - np.log(width / 2))
         growth = np.where(growth == np.inf, far, growth)
     return (df + 1) / 2 * growth

@@ -182,8 +182,8 @@ WRITTEN = {
     ),
     "rectified prediction": (
         lambda y, prediction: (y - prediction.clip(0)) ** 2,
-        "mean C",
-        "convex in the prediction, while that is positive",
+        "mean",
+        "not convex",
     ),
     "ripples that grow": (
         lambda y, prediction: abs(y - prediction) * (2 + np.cos(7 * (y - prediction))),
@@ -239,6 +239,16 @@ WRITTEN = {
         lambda y, prediction: abs(np.log(y) - np.log(prediction)),
         "median B",
         "the area under exp(-loss) is infinite",
+    ),
+    "guarded poisson": (
+        lambda y, prediction: prediction - y * np.log(prediction + 1e-7),
+        "mean C",
+        "convex in the prediction, while that is positive",
+    ),
+    "gamma likelihood": (
+        lambda y, log_mean: -stats.gamma.logpdf(y, 5, scale=np.exp(log_mean) / 5),
+        "mean CN",
+        "proportional to exp(-loss). The loss is",
     ),
     "checked gamma": (checked_gamma, "mean", "The mean"),
     "zero-inflated": (zero_inflated_poisson, "other N", "negative log-likelihood"),
