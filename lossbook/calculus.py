@@ -4,6 +4,7 @@ The nudging is written here because a library's takes one step size for a whole 
 and knows neither the range of a probability nor how coarsely a loss rounds.
 """
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -73,9 +74,9 @@ def derivatives(
         return slopes, lambda move: bends * move
     if exact:
         slopes, bends = exact(y, at)
-        total = np.maximum(bends.sum(axis=-1), np.finfo(float).tiny)
-        summed = partial(np.einsum, "...k,...k", bends)
-        return slopes, lambda move: bends * (move - (summed(move) / total)[..., None])
+        total = bends.sum(axis=-1, keepdims=True) + sys.float_info.min
+        mean = partial(np.einsum, "...k,...k", bends / total)
+        return slopes, lambda move: bends * (move - mean(move)[..., None])
 
     def slopes_at(at: Array) -> Array:
         rises = [losses(at + h) - losses(at - h) for h in step * np.eye(at.shape[-1])]

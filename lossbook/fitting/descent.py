@@ -46,6 +46,7 @@ def newton(here: Candidate) -> Candidate:
         if length < tiny < reach:
             # A sharp bend also makes steps short, so ask that the slopes cancel too.
             last = here.moved(step)
+            last.twin = here
             last.is_settled = not objective.is_regression or _slopes_cancel(here)
             return last if last.is_settled else here
         # Trust the parabola only within a reach, which shrinks when it misleads.

@@ -36,18 +36,20 @@ class Design:
 
         # Dividing by the Cholesky factor of their products makes columns orthonormal.
         # Nearly collinear ones need a second pass, and a shift to survive the first.
-        identity = np.eye(len(self.basis))
-        ridge = l2**0.5 * spread[:, None] * identity[first:]
-        self.inverse, growth = identity, np.inf
+        self.inverse = np.eye(len(self.basis))
+        ridge, growth = l2**0.5 * spread[:, None] * self.inverse[first:], np.inf
         while growth > WELL_CONDITIONED:
             products = self.products(weights) + ridge.T.dot(ridge)
-            products += identity * (_SHIFT * products + _RESOLUTION**3)
+            np.fill_diagonal(
+                products, products.diagonal() * (1 + _SHIFT) + _RESOLUTION**3
+            )
             factor = np.linalg.inv(np.linalg.cholesky(products, upper=True))
             if intercept:  # It is 1 but for rounding, and a median should be exact.
                 factor[0, 0] = 1
             self.basis, ridge = factor.T.dot(self.basis), ridge.dot(factor)
             self.inverse, growth = self.inverse.dot(factor), abs(factor).max()
-            if not abs(self.inverse).max() < 1 / _RESOLUTION:
+            self.condition = abs(self.inverse).max()
+            if not self.condition < 1 / _RESOLUTION:
                 raise self._collinear()
         self.penalty = ridge.T.dot(ridge)
 
@@ -57,9 +59,9 @@ class Design:
 
     def coefficients(self, point: Array) -> tuple[Array, Array]:
         """The intercept and coefficients of a point, in the units of X."""
-        solved = self.inverse @ point
+        solved = self.inverse.dot(point)
         coef = (solved[int(self.intercept) :].T / self.unit).T
-        return (solved[0] - self.centre @ coef) * self.intercept + 0.0, coef
+        return (solved[0] - self.centre.dot(coef)) * self.intercept + 0.0, coef
 
     def point(self, intercept: Array, coef: Array) -> Array:
         """The inverse of `coefficients`."""

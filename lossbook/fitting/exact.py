@@ -20,9 +20,10 @@ def solve_exactly(guess: Candidate) -> Candidate:
     """The best point if the loss is a parabola or a V, and otherwise the guess.
 
     The shape is found by trying the loss, so that a learner's is treated like ours.
-    It must hold at every sample's own residual, both at the guess and at the answer.
+    The answer is settled if the shape also holds at every sample's own residual.
     """
     objective, design = guess.objective, guess.objective.design
+    weights = design.weights
     is_bent = objective.loss.derivatives and not objective.loss.convex
     if is_bent or objective.loss.output.name not in ("prediction", "score"):
         return guess
@@ -31,27 +32,32 @@ def solve_exactly(guess: Candidate) -> Candidate:
     far = math.ldexp(4, math.frexp(far)[1])  # A power of two adds with less rounding.
     floor = objective.losses(corners)
     under, over = (objective.losses(corners + miss) - floor for miss in (-far, far))
-    if not (
-        np.minimum(under, over).min() >= 0 and 0 < under.sum() + over.sum() < np.inf
-    ):
+    if not (np.minimum(under, over).min() >= 0 and weights.dot(under + over) > 0):
         return guess
     share = max(_SAME_SHAPE, 100 * objective.precision)
+    rounding = 8 * objective.precision * abs(floor)
 
-    def follows(power: int, fit: Candidate) -> bool:
-        r = (corners - fit.z) / far
-        rises = over * r**2 if power == 2 else np.maximum(under * r, over * -r)
-        misfit = abs(fit.losses - floor - rises) - share * rises
-        return bool((misfit <= 8 * objective.precision * abs(floor)).all())
+    def parabola(z: Array) -> Array:
+        return over * ((corners - z) / far) ** 2
 
-    if follows(power := 2, guess):
-        point = _least_squares(objective, corners, design.weights * (over / far / far))
-    elif follows(power := 1, guess) and not design.l2:
-        costs = design.weights * (under / far), design.weights * (over / far)
-        point = least_deviations(design, corners, *costs)
+    def vee(z: Array) -> Array:
+        return np.maximum(under * (corners - z), over * (z - corners)) / far
+
+    rise = weights.dot(guess.losses - floor)
+    slack = share * rise + weights.dot(rounding)
+    if abs(weights.dot(parabola(guess.z)) - rise) <= slack:
+        costs = weights * (over / far / far)
+        shape, point = parabola, _least_squares(objective, corners, costs)
+    elif abs(weights.dot(vee(guess.z)) - rise) <= slack and not design.l2:
+        sides = weights * (under / far), weights * (over / far)
+        shape, point = vee, least_deviations(design, corners, *sides)
     else:
         return guess
     best = Candidate(objective, point)
-    best.is_settled = follows(power, best)
+    rises = shape(best.z)
+    best.is_settled = (
+        abs(best.losses - floor - rises) <= share * rises + rounding
+    ).all()
     return best
 
 
@@ -60,7 +66,7 @@ def _least_squares(objective: Objective, y: Array, costs: Array) -> Array:
     design, point = objective.design, objective.least_squares
     # Fitting what is left over recovers the digits lost to rounding. Nearly collinear
     # columns need it worked out from X itself, with extra digits.
-    if abs(design.inverse).max() < WELL_CONDITIONED:
+    if design.condition < WELL_CONDITIONED:
         left_over = design.basis.dot(costs * (y - point.dot(design.basis)))
     else:
         level, coef = design.coefficients(point)
@@ -124,7 +130,7 @@ def _independent(columns: Array) -> Array:
     for _ in range(len(columns)):
         chosen.append(np.einsum("ij,ij->j", columns, columns).argmax())
         longest = columns[:, chosen[-1]]
-        columns -= np.outer(longest / (longest @ longest), longest @ columns)
+        columns -= (longest / longest.dot(longest))[:, None] * longest.dot(columns)
     return np.array(chosen)
 
 
@@ -150,7 +156,7 @@ def _swap(basis: Array, corners: Array, under: Array, over: Array, held: Array) 
         pull = inverse.dot(basis.dot(pulls))
         gains = np.maximum(pull - over[held], -pull - under[held])
         j = (gains / np.sqrt(np.vecdot(inverse, inverse))).argmax()
-        if gains[j] <= abs(inverse[j]) @ least_gain:
+        if gains[j] <= abs(inverse[j]).dot(least_gain):
             return
         # This is how every prediction moves when only the j-th held one does. Each
         # corner passed makes the way less steep, so stop where it turns uphill.
@@ -160,7 +166,7 @@ def _swap(basis: Array, corners: Array, under: Array, over: Array, held: Array) 
         ahead = ahead[lateness[ahead].argsort()]
         climb = (abs(moves[ahead]) * bend[ahead]).cumsum()
         held[j] = ahead[climb[:-1].searchsorted(gains[j] * _NEARLY_ALL)]
-        entering = inverse @ basis[:, held[j]]
+        entering = inverse.dot(basis[:, held[j]])
         row = inverse[j] / entering[j]
         inverse -= entering[:, None] * row
         inverse[j] = row

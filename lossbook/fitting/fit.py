@@ -77,12 +77,13 @@ def fit(
     resolved, l2 = resolve(loss), as_setting("l2", l2, 0, closed=True)
     inputs.check_same_labels({"X": X, "y": y, "weights": weights})
     y, classes = _as_targets(resolved.output, y)
+    output = resolved.output.name
     encoding = Encoding(X, intercept)
     _check_size(len(encoding.names), classes, intercept)
     matrix, y, shares = _weigh_rows(encoding.encode(X, len(y)), y, weights)
 
     # Adding a number to every player's strength changes no gap, so one is held at 0.
-    players = _players(matrix) if resolved.output.name == "score_gap" else []
+    players = _players(matrix) if output == "score_gap" else []
     free = [j for j in range(matrix.shape[1]) if l2 or j not in players[-1:]]
     sources = [encoding.sources[j] for j in free]
     columns = matrix[:, free] if players else matrix
@@ -103,15 +104,13 @@ def fit(
     # Rounding differs between machines, so neither the risk nor the display shows it.
     unseen = _ROUNDING * abs(best.z).max()
     is_perfect = objective.is_regression and abs(y - best.z).max() <= unseen
-    risk = float(shares @ (objective.losses(y) if is_perfect else best.losses))
+    risk = float(shares.dot(objective.losses(y) if is_perfect else best.losses))
     unseen += 0 if is_perfect else _UNSHOWN * best.scale
     units = np.ones(1 + len(coef))
     units[1:][free] = design.unit
+    unseen = unseen / units
     level, names = level if classes else float(level), tuple(encoding.names)
-    output = resolved.output.name
-    return Fit(
-        coef, level, risk, names, resolved.name, output, encoding, unseen / units
-    )
+    return Fit(coef, level, risk, names, resolved.name, output, encoding, unseen)
 
 
 def best_constant(loss: Loss, y: ArrayLike, weights: Any = None) -> Any:

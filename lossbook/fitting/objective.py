@@ -93,6 +93,7 @@ class Candidate:
         self.objective, self.point, self.nudge = objective, point.ravel(), nudge
         self.z = objective.linear(point)
         self.is_settled = False  # Whether a solver found it to be the bottom of a bowl.
+        self.twin: Candidate | None = None  # A point close by whose slopes are known.
 
     def __lt__(self, other: "Candidate") -> bool:
         return self.value < other.value
@@ -170,9 +171,8 @@ class Candidate:
     def curvature(self) -> tuple[Array, Array]:
         """How much the objective bends along each of its axes, and those axes."""
         design = self.objective.design
-        return np.linalg.eigh(
-            design.products(self.bend(design.weights)) + 2 * design.penalty
-        )
+        hessian = design.products(self.bend(design.weights))
+        return np.linalg.eigh(hessian + 2 * design.penalty if design.l2 else hessian)
 
 
 def _on_logits(loss: ResolvedLoss, y: Array, precision: float) -> ResolvedLoss:

@@ -67,6 +67,7 @@ def _slides(best: Candidate, flat: Array) -> bool:
 
 def _flat_part(best: Candidate) -> Array:
     """The part of the point that lies along directions with next to no curvature."""
+    best = best.twin or best
     part, steepness, pulls = best.point, best.steepness, abs(best.slopes)
     slight = _FLAT * pulls.max()
     if not (steepness < np.inf and slight):
