@@ -158,15 +158,16 @@ def _contest(names: list[str], sample: Sample, left_out: dict[str, str]) -> Rank
 def _bent_mean(ranking: Ranking, sample: Sample, names: list[str]) -> str | None:
     """Try to refute the ranking, by adding the terms that each link asks for."""
     finite = [name for name, gaps in ranking.gaps.items() if np.isfinite(gaps.mean())]
-    terms: dict[str, Array] = {}
+    trials = []
     for link in dict.fromkeys(FAMILIES[name].link for name in finite):
         leader = next(name for name in finite if FAMILIES[name].link == link)
-        terms |= missing_terms(ranking.scores[leader], names)
-    wider = copy.copy(sample)
-    wider.X = np.column_stack([sample.X, *terms.values()])
-    with suppress(ValueError):  # No fit is no evidence either way.
-        return ranking.blame(_contest(finite, wider, {}), terms) if terms else None
-    return None
+        if terms := missing_terms(ranking.scores[leader], names):
+            wider = copy.copy(sample)
+            wider.X = np.column_stack([sample.X, *terms.values()])
+            with suppress(ValueError):  # No fit is no evidence either way.
+                trials.append((_contest(finite, wider, {}), terms))
+    trials.sort(key=lambda trial: trial[0].lowest.mean())
+    return ranking.blame(*trials[0]) if trials else None
 
 
 def _chosen(families: Sequence[str] | None) -> list[str]:

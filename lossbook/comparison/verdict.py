@@ -86,8 +86,9 @@ class Ranking:
             y, value = score.sample.y, score.sample.commonest
             return (
                 f"{np.sum(y == value)} of {len(y)} rows have y = {value:g}, a spike "
-                f"that none of these families models. Predict whether y is {value:g} "
-                "as a yes or no, and compare the other rows."
+                "that none of these families models. If y was cut off or rounded "
+                "there, the loss must say so, as chapter 3's does for censored times. "
+                "If those rows are another kind of outcome, predict it as a yes or no."
             )
         if self._is_skewed(self.best):
             return (

@@ -223,6 +223,15 @@ def test_a_power_law_asks_for_its_log_and_not_for_heavy_tails(seed):
     assert verdict.endswith(("lognormal is preferred.", "gamma is preferred."))
 
 
+def test_only_the_terms_of_the_link_that_does_best_are_named():
+    rng = np.random.default_rng(0)
+    heat = rng.uniform(-5, 35, 700)
+    verdict = lb.compare(
+        heat, 30 + (heat - 16) ** 2 / 5 + rng.normal(0, 3, 700)
+    ).verdict
+    assert "With the square of 'x' added" in verdict
+
+
 def test_readings_in_steps_of_two_are_not_taken_for_counts():
     y = 2 * np.random.default_rng(0).normal(64, 5.6, 800).round()
     assert lb.compare(None, y).best == "gaussian"
