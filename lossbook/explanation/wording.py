@@ -59,6 +59,10 @@ def growth(probe: Probe, tails: list[Tail]) -> str:
     to_one = probe.direct and probe.kind is Kind.SHARE
     low = _grows(tails[0], "prediction" if to_zero else None)
     high = _grows(tails[1], "(1 - prediction)" if to_one else None)
+    if to_zero and tails[0].growth is Growth.LEVEL:
+        low = "stays finite"
+    if to_one and tails[1].growth is Growth.LEVEL:
+        high = "stays finite"
     if low == high and probe.direct and not to_zero:
         return f"For large errors, the loss {low}."
     lower = "nears 0" if to_zero else "is far too low"
@@ -74,7 +78,9 @@ def symmetry(probe: Probe, shape: Shape) -> str:
         opening = "For positive y, predicting" if probe.positive else "Predicting"
         return f"{opening} too high or too low by the same {amount} costs the same."
     if len(shape.dearer) > 1:
-        return "It is asymmetric, and which side costs more depends on the error."
+        return (
+            "It is asymmetric, and which side costs more depends on the error or on y."
+        )
     worse, better = ("high", "low") if 1 in shape.dearer else ("low", "high")
     ratio = shape.ratio and _number(max(shape.ratio, 1 / shape.ratio), 1)
     cost = f"{ratio} times as much as" if ratio else "more than"

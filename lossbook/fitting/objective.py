@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Objective:
         if not self.weights.all():  # A row of no weight may have no loss either.
             whole, counts = loss.unchecked, self.weights > 0
             loss = replace(loss, formula=lambda y, z: np.where(counts, whole(y, z), 0))
-        self.loss = _on_logits(loss, y, self.precision) if is_probability else loss
+        self.loss = _on_logits(loss, self.precision) if is_probability else loss
         # Derivatives on class logits are those of a softmax, which ignores a shift.
         self.ignores_shift = classes and (
             loss.derivatives
@@ -175,7 +175,7 @@ class Candidate:
         return np.linalg.eigh(hessian + 2 * design.penalty if design.l2 else hessian)
 
 
-def _on_logits(loss: ResolvedLoss, y: Array, precision: float) -> ResolvedLoss:
+def _on_logits(loss: ResolvedLoss, precision: float) -> ResolvedLoss:
     """A loss on a probability, as a loss on its logit.
 
     Near 0 and 1 a probability runs out of digits, while its logit goes on. There the
@@ -185,22 +185,16 @@ def _on_logits(loss: ResolvedLoss, y: Array, precision: float) -> ResolvedLoss:
     def probability(z: Array) -> Array:
         return sigmoid(z).clip(_LEAST_PROBABILITY, 1 - precision)
 
-    @cache
-    def tail_slope(edge: float, inside: float) -> Array:
-        """The rise in loss for each unit of logit. One step halves the odds."""
-        last, before = (loss.unchecked(y, np.full(len(y), q)) for q in (edge, inside))
-        rise = last - before
-        return np.where(rise > precision**0.5 * abs(last), rise, 0) / np.log(2)
-
     def formula(y: Array, z: Array) -> Array:
         q = probability(z)
         losses, lost = loss.unchecked(y, q), z - np.log(q / (1 - q))
         if abs(lost).max() < precision * _FEW_ROUNDINGS:
             return losses
-        low = -tail_slope(_LEAST_PROBABILITY, 2 * _LEAST_PROBABILITY)
-        return losses + lost * np.where(
-            z > 0, tail_slope(1 - precision, 1 - 2 * precision), low
-        )
+        # Near an end, this step towards the middle moves the logit by log 2.
+        inner = np.clip(0.5, 2 * q - 1, 2 * q)
+        rise = losses - loss.unchecked(y, inner)
+        rise = np.where(rise > precision**0.5 * abs(losses), rise, 0)
+        return losses + lost * np.sign(z) * rise / np.log(2)
 
     def by_chain_rule(y: Array, z: Array) -> tuple[Array, Array]:
         assert loss.derivatives

@@ -16,6 +16,7 @@ _HAIR = (
 )
 _LEAST_JUMP = 1e-4  # As a share of a typical change in loss.
 _FEW_ROUNDINGS = 100  # A difference of fewer rounding errors may be only rounding.
+_STEEP_ROUNDING = 1e-12  # An exponential magnifies the rounding of its input so far.
 _FAR = 1e3, 1e6, 1e9, 1e12, 1e15  # As multiples of the range of y.
 
 
@@ -74,7 +75,8 @@ def _find_jump(guess: Candidate, curve: Curve, at: Array) -> str | None:
         rises -= np.outer(range(4), np.median(np.diff(rises, axis=0), axis=0))
         oddness = abs(rises - np.median(rises, axis=0))  # What no parabola explains.
         left, jumps = left + oddness.argmax(axis=0) * width, oddness.max(axis=0)
-        rounding = objective.grain * (abs(values).max(axis=0) + guess.variation)
+        size = abs(values).max(axis=0) + guess.variation
+        rounding = max(objective.grain, _STEEP_ROUNDING) * size
         if not objective.is_regression:  # Near 1, a sigmoid runs out of digits.
             rounding += objective.precision * np.exp(abs(left)) * guess.variation
         is_rough = jumps > _FEW_ROUNDINGS * rounding + _LEAST_JUMP * guess.variation

@@ -12,7 +12,6 @@ _CHIEF = 0.2  # A column is named if it has this share of the largest one's part
 _CONFIDENCES = 1.5 ** np.arange(-30, 42)  # Outputs for a loss of any usual steepness.
 _WITNESSES = 1000  # How many rows are watched as confidence grows, to spare memory.
 _FADED = 0.03  # The share of a loss below which it is in its tail.
-_CURE = "as the coefficients grow. Give a penalty, such as l2=0.01."
 
 
 class NoMinimumError(ValueError):
@@ -40,7 +39,8 @@ def require_overlap(best: Candidate) -> None:
         raise NoMinimumError(
             "No best fit exists: the data are separable. X predicts some outcomes "
             f"perfectly, chiefly by {design.named(sizes > _CHIEF * sizes.max())}, so "
-            f"the loss keeps falling {_CURE}"
+            "the loss keeps falling as the coefficients grow. Give a penalty, such as "
+            "l2=0.01."
         )
 
 
@@ -54,7 +54,10 @@ def require_no_slide(best: Candidate) -> None:
     falls = further.beats(best) or not np.isfinite(best.value)
     if falls or (_slides(best, way) and _rewards_certainty(best.objective)):
         fault = f"{best.objective.loss.name} keeps falling, or stays level,"
-        raise NoMinimumError(f"No best fit exists: {fault} {_CURE}")
+        raise NoMinimumError(
+            f"No best fit exists: {fault} as the coefficients grow. Try a larger l2, "
+            "and check that the loss charges for both kinds of mistake."
+        )
 
 
 def _slides(best: Candidate, flat: Array) -> bool:

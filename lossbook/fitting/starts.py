@@ -78,7 +78,9 @@ class Starts:
         rows, size = len(best.z), self.objective.size
         nearest = abs(self.objective.rough - best.z).reshape(rows, -1).sum(1).argsort()
         chances, others = self.rng.random((2, self.tries, size))
-        ranks = np.where(chances < 2 / size, rows**others, range(size)).astype(int)
+        ranks = np.where(chances < 2 / size, rows**others - 0.5, range(size)).astype(
+            int
+        )
         shaken = self.shaken(best, 10 ** self.rng.triangular(-4, 0, 2, self.tries))
         return min(shaken, *_fits_to(best, nearest.take(ranks, mode="wrap")))
 
@@ -111,7 +113,9 @@ def _fits_to(best: Candidate, subsets: Array, stiffness: float = 0) -> list[Cand
     subsets = subsets[: 1 + _ROWS_IN_SUBSETS // subsets.shape[1]]
     X = design.basis.take(subsets, axis=1).transpose(1, 2, 0)
     misses = (objective.rough - best.z).reshape(len(best.z), -1)[subsets]
-    ridge = _RIDGE * np.eye(objective.size) + stiffness * design.penalty
+    # A constant can hit a target exactly, which matters if the loss jumps there.
+    slight = 0 if objective.size == design.intercept else _RIDGE
+    ridge = slight * np.eye(objective.size) + stiffness * design.penalty
     moves = np.linalg.solve(X.mT @ X + ridge, X.mT @ misses)
     fits = map(best.moved, moves.reshape(len(moves), -1))
     return nsmallest(_KEPT, fits, key=lambda fit: fit.value)

@@ -327,6 +327,24 @@ def test_the_steps_of_a_float32_probability_are_no_jump(output):
     assert_allclose(lb.fit(lb.loss(clipped, output=output), x, y).coef, expected, 1e-2)
 
 
+def test_a_loss_that_soars_at_the_ends_of_a_probability_fits_as_on_the_logit():
+    def boosting(y, probability):
+        return ((1 - probability) / probability) ** (y - 0.5)
+
+    x, y = labels_with_slope_three(200)
+    expected = lb.fit(lambda y, logit: np.exp((0.5 - y) * logit), x, y).coef
+    assert_allclose(lb.fit(boosting, x, y).coef, expected, rtol=1e-6)
+
+
+def test_a_constant_finds_a_dip_that_is_only_at_a_target():
+    def boxes(y, prediction):
+        return np.ceil(abs(y - prediction)) + abs(y - prediction) / 1000
+
+    y = np.random.default_rng(0).normal(3, 2, 40)
+    at_targets = boxes(y, y[:, None]).mean(axis=1).min()
+    assert boxes(y, lb.best_constant(boxes, y)).mean() <= at_targets
+
+
 def test_a_tube_far_wider_than_the_data_is_fitted():
     def tube(y, prediction):
         return np.maximum(abs(y - prediction) - 0.5, 0)
