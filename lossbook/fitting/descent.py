@@ -12,7 +12,6 @@ _NEWTON_STEPS, _CONJUGATE_STEPS, _HALVINGS, _RESTARTS = 40, 200, 200, 10
 # The share of the force that conjugate gradients may leave, in a step and in a test.
 _ROUGHLY, _CLOSELY = 0.02, 1e-3
 _FORETOLD = 2e-3  # As a share both of the scale and of the slope before.
-_NARROW = 12  # Up to this many coefficients, it is quickest to build the Hessian.
 WIDE_NUDGE = 1e-3  # As a share of the scale.
 # Wolfe's rule: a step keeps this share of the promised fall, and eases the slope so.
 _ENOUGH_FALL, _STILL_STEEP = 1e-4, 0.9
@@ -79,7 +78,7 @@ def solve_curvature(
 ) -> Array:
     """The move that changes the gradient by `force`, if the objective is a parabola."""
     objective = here.objective
-    if objective.classes or objective.size > _NARROW:
+    if objective.classes:
         move = _conjugate_gradients(here, force, damping)
         return move * min(1, reach / abs(move).max())
     bends, axes = here.curvature
@@ -89,12 +88,12 @@ def solve_curvature(
 
 
 def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array:
-    """A large Hessian is slow to build, so it is only applied to a few moves."""
+    """With many classes the Hessian is too large to build, so it is only applied."""
     objective = here.objective
     move, direction = 0 * force, 0 * force
     before = np.inf
     for count in range(min(2 * len(force), _CONJUGATE_STEPS)):
-        eased = _guess_move(objective, force) if objective.classes else force
+        eased = _guess_move(objective, force.reshape(objective.shape))
         left = float(force.dot(eased))
         if not count:
             enough = left * (_CLOSELY if damping else _ROUGHLY) ** 2
@@ -111,7 +110,6 @@ def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array
 
 def _guess_move(objective: Objective, force: Array) -> Array:
     """Roughly, a class is as stiff as it is common, and tilts about its mean row."""
-    force = force.reshape(objective.shape)
     stiffness = objective.design.penalty.diagonal()[:, None] + objective.class_shares
     move = (force - objective.class_means * force[0]) / stiffness
     move[0] -= (objective.class_means * move).sum(axis=0)

@@ -172,6 +172,7 @@ class Candidate:
         """How much the objective bends along each of its axes, and those axes."""
         design = self.objective.design
         hessian = design.products(self.bend(design.weights))
+        hessian[~np.isfinite(hessian)] = 0
         return np.linalg.eigh(hessian + 2 * design.penalty if design.l2 else hessian)
 
 

@@ -78,11 +78,10 @@ class Starts:
         rows, size = len(best.z), self.objective.size
         nearest = abs(self.objective.rough - best.z).reshape(rows, -1).sum(1).argsort()
         chances, others = self.rng.random((2, self.tries, size))
-        ranks = np.where(chances < 2 / size, rows**others - 0.5, range(size)).astype(
-            int
-        )
+        ranks = np.where(chances < 2 / size, rows**others - 0.5, range(size))
+        subsets = nearest.take(ranks.astype(int), mode="wrap")
         shaken = self.shaken(best, 10 ** self.rng.triangular(-4, 0, 2, self.tries))
-        return min(shaken, *_fits_to(best, nearest.take(ranks, mode="wrap")))
+        return min(shaken, *_fits_to(best, subsets))
 
     def shaken(self, best: Candidate, lengths: Array) -> Candidate:
         """The best of some random moves, with these multiples of a large change."""

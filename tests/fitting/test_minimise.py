@@ -144,6 +144,15 @@ def test_losses_with_a_minimum_on_separable_labels_are_not_refused():
         assert lb.fit(loss, *SEPARABLE).risk == pytest.approx(0)
 
 
+def test_many_groups_with_rates_far_apart_each_get_their_own_mean():
+    rng = np.random.default_rng(0)
+    group = np.repeat(np.arange(40), rng.integers(3, 60, 40))
+    y = 1 + rng.poisson(np.geomspace(1, 1e8, 40)[group])
+    means = np.bincount(group, y) / np.bincount(group)
+    model = lb.fit(lb.poisson, np.eye(40)[group, 1:], y)
+    assert_allclose(model.predict(np.eye(40)[:, 1:]), means, rtol=1e-6)
+
+
 def test_a_sliver_of_overlap_is_enough():
     x, y = np.array([-3, -1, 0, 1e-6, 2, 5]), [0, 0, 1, 0, 1, 1]
     errors = lb.fit(lb.binary_cross_entropy, x, y).predict(x) - y
