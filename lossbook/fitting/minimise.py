@@ -11,6 +11,7 @@ from lossbook.fitting.separation import require_overlap
 from lossbook.fitting.starts import RUGGED, Starts, first_guess
 
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
+_HOPELESS = 0.25  # So do all that are higher than the best by this share.
 _REFUTATIONS = 30
 # The most losses that a search may work out. A call costs as much as 1,000 of them.
 _PATIENCE, _CALL = 2e8, 1000
@@ -49,8 +50,11 @@ def _lowest_valley(best: Candidate) -> Candidate:
             if starts.care == RUGGED or not _share_a_bowl(best, rival, 3 * starts.care):
                 # Between kinks, a hill means that shallow valleys may lie side by side.
                 starts.care = starts.care if best.is_settled else RUGGED
-                end = _try_to_refute(descend(rival), starts)
-            depths.append(end.value)
+                end = newton(rival) if objective.loss.derivatives else descend(rival)
+            hopeless = best.value + best.tolerance(_HOPELESS)
+            if end is not best and end.value < hopeless:
+                end = _try_to_refute(end if end.is_settled else descend(end), starts)
+            depths.append(min(end.value, hopeless))
             best = end if end.beats(best) else best
         is_new = np.diff(sorted(depths)) > best.tolerance(_SAME_DEPTH)
         starts.valleys = 1 + is_new.sum()

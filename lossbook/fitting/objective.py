@@ -12,7 +12,7 @@ from lossbook.contract.links import sigmoid
 from lossbook.fitting.design import Design
 
 _LEAST_PROBABILITY = 1e-30
-_FOR_ZEROS = 0.2  # The share of the mean count that is added, so that 0 has a log.
+_FOR_ZEROS = 0.35  # The share of the mean count that is added, so that 0 has a log.
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
