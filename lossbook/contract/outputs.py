@@ -39,7 +39,8 @@ class Output:
     def check_targets(self, y: ArrayLike) -> Array:
         """Valid targets. For classes, `as_indices` completes the check."""
         y = as_numbers("y", y, _TARGETS[self.targets])
-        if self.targets == "label" and np.count_nonzero((y > 0) & (y < 1)):
+        # Labels of 0 and 1 add up to the number that are not 0.
+        if self.targets == "label" and np.count_nonzero(y) != y.sum():
             raise ValueError(f"y holds a fraction, which is no label. {_LABELS.cure}")
         return y
 

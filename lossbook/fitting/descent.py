@@ -36,12 +36,14 @@ def creep(start: Candidate) -> Candidate:
 def newton(here: Candidate) -> Candidate:
     """Go to the bottom of the parabola that fits here, and repeat."""
     objective, reach, parabola = here.objective, 4 * here.scale, here
+    # After so short a step, the next would be rounding. An inexact one must be shorter.
+    shortest = objective.grain ** (3 / 8 if objective.classes else 1 / 3)
     for _ in range(_NEWTON_STEPS):
         if not here.steepness < np.inf:
             break
         step = solve_curvature(parabola, -here.gradient, reach)
         length = max(map(abs, step.tolist()))
-        tiny = objective.grain ** (3 / 8) * here.scale + math.ulp(here.point[0])
+        tiny = shortest * here.scale + math.ulp(here.point[0])
         if length < tiny < reach:
             # A sharp bend also makes steps short, so ask that the slopes cancel too.
             last = here.moved(step)
@@ -101,7 +103,8 @@ def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array
             break
         direction, before = eased + left / before * direction, left
         change = objective.gathered(here.bend(objective.linear(direction)), direction)
-        change += damping * direction
+        if damping:
+            change += damping * direction
         if not (bend := direction.dot(change)) > 0:
             return move if count else direction / abs(direction).max()
         move, force = move + left / bend * direction, force - left / bend * change
@@ -110,8 +113,7 @@ def _conjugate_gradients(here: Candidate, force: Array, damping: float) -> Array
 
 def _guess_move(objective: Objective, force: Array) -> Array:
     """Roughly, a class is as stiff as it is common, and tilts about its mean row."""
-    stiffness = objective.design.penalty.diagonal()[:, None] + objective.class_shares
-    move = (force - objective.class_means * force[0]) / stiffness
+    move = (force - objective.class_means * force[0]) / objective.stiffness
     move[0] -= (objective.class_means * move).sum(axis=0)
     return move.ravel()
 

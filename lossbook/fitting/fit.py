@@ -187,9 +187,9 @@ def _weigh_rows(X: Array, y: Array, weights: Any) -> tuple[Array, Array, Array]:
 
 def _players(X: Array) -> list[int]:
     """The columns of +1, 0 and −1, if they cancel in every row."""
-    signs = np.flatnonzero(X[0] == np.sign(X[0]))  # One row rules most columns out.
-    signs = signs[(X[:, signs] == np.sign(X[:, signs])).all(axis=0)]
-    return [] if len(signs) < 2 or X[:, signs].sum(axis=1).any() else signs.tolist()
+    likely = np.flatnonzero(X[0] == np.sign(X[0]))  # One row rules most columns out.
+    signs = [j for j in likely.tolist() if (X[:, j] == np.sign(X[:, j])).all()]
+    return [] if len(signs) < 2 or X[:, signs].sum(axis=1).any() else signs
 
 
 def _as_start(start: Any, shape: tuple[int, ...], intercept: bool) -> tuple[Any, Array]:

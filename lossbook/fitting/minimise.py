@@ -1,5 +1,7 @@
 """The plan of a fit: which solver to use, where to start, and when to believe it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from lossbook.contract import Array
@@ -82,4 +84,6 @@ def _share_a_bowl(best: Candidate, rival: Candidate, looks: int) -> bool:
     step = (rival.point - best.point) / (looks + 1)
     between = [best.moved(k * step).value for k in range(1, looks + 1)]
     values = [best.value, best.value, *between, rival.value]  # It is level at first.
-    return rival.value == np.inf or np.diff(values, 2).min() >= -best.tolerance()
+    rises = [after - before for before, after in pairwise(values)]
+    least_bend = min(after - before for before, after in pairwise(rises))
+    return rival.value == np.inf or least_bend >= -best.tolerance()

@@ -12,7 +12,7 @@ from lossbook.contract.links import sigmoid
 from lossbook.fitting.design import Design
 
 _LEAST_PROBABILITY = 1e-30
-_FOR_ZEROS = 0.35  # The share of the mean count that is added, so that 0 has a log.
+_FOR_ZEROS = 0.25  # The share of the mean count that is added, so that 0 has a log.
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
@@ -55,11 +55,12 @@ class Objective:
         y = self.y
         if targets == "class":
             shares = as_shares(y, np.empty((len(y), self.classes))).astype(float)
-            self.class_shares = (self.weights @ shares).clip(DOUBLE)
-            self.class_means = self.design.project(shares) / self.class_shares
+            common = (self.weights @ shares).clip(DOUBLE)
+            self.stiffness = self.design.penalty.diagonal()[:, None] + common
+            self.class_means = self.design.project(shares) / common
             self.class_means[0 if self.design.intercept else ...] = 0
-            gain = np.minimum(1 / self.class_shares, self.classes)
-            return np.log(self.class_shares) + gain * (shares - self.class_shares)
+            gain = np.minimum(1 / common, self.classes)
+            return np.log(common) + gain * (shares - common)
         if targets == "non-negative":
             return np.log(y + _FOR_ZEROS * (self.weights @ y or 1))
         return y if targets == "real" else 4 * y - 2
