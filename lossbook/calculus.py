@@ -18,7 +18,7 @@ Curve = Callable[[Array], Array]  # Such as from every sample's output to its lo
 
 _SATURATED = 1000.0  # A logit this large stands in for an infinite one.
 _FIRST_STEP = 2.0**-17  # As a share of the distance over which a loss may change.
-_SAME = 1e-5  # Two ways to compute one value agree this well.
+SAME = 1e-5  # Two ways to compute one value agree this well, even in float32.
 _ACCURACY = 1e-8  # A step is widened until rounding is this share of the answer.
 
 
@@ -114,7 +114,7 @@ def vet(loss: ResolvedLoss, y: Array, at: Array) -> float:
 
 def require_same_rows(loss: ResolvedLoss, one: Array, other: Array, eps: float) -> None:
     """Refuse a loss that gives the same rows other values in another batch."""
-    share, size = max(_SAME, eps**0.5), np.median(np.append(abs(np.nan_to_num(one)), 0))
+    share, size = max(SAME, eps**0.5), np.median(np.append(abs(np.nan_to_num(one)), 0))
     if not np.allclose(other, one, share, share * size, equal_nan=True):
         raise ValueError(
             f"In {loss.name}, one row's loss depends on the other rows, as on a "

@@ -82,9 +82,8 @@ def compare(
     labels = indexes[0] if indexes else np.arange(y.size)
     _check_sizes(matrix := encoding.encode(X, y.size), y, folds)
     _check_target(y_name, y, labels, counts)
-    for target in (
-        [y, np.log(y)] if y.min() > 0 else [y]
-    ):  # This names collinear columns too.
+    # These fits also name any collinear columns.
+    for target in [y, np.log(y)] if y.min() > 0 else [y]:
         if fit(squared, X, target).risk ** 0.5 < resolution(target):
             raise ValueError(f"X determines {y_name} exactly. Is it a column of X?")
     sample = Sample(matrix, y, folds, seed)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.calculus import Curve, require_same_rows
+from lossbook.calculus import SAME, Curve, require_same_rows
 from lossbook.contract import Array, Loss
 from lossbook.contract.functions import invalid_loss
 from lossbook.contract.links import sigmoid
@@ -18,7 +18,6 @@ LADDER = 2 ** (np.arange(-160, 161) / 4)
 BOTH_WAYS = np.r_[-LADDER[::-1], 0, LADDER]
 _SAFETY = 4  # Doubt is this many times the rounding that was seen.
 _NUDGE = 3e-6  # As a share of the input. A hidden float32 can still feel it.
-_SAME = 1e-5  # Two ways to compute one value agree this well, even in float32.
 
 
 class Kind(Enum):
@@ -140,7 +139,7 @@ class Probe(Bench):
         y, at = digits * 2.0 ** np.arange(-25, 25)
         there, here = self(y, at), self(y - at, np.zeros(1))
         everyday = np.nan_to_num(spread(here[:, 18]))
-        return np.allclose(there, here, _SAME, _SAME**2 * everyday, equal_nan=True)
+        return np.allclose(there, here, SAME, SAME**2 * everyday, equal_nan=True)
 
     def _measure_rounding(self) -> None:
         y, steps = self.ordinary[:, None], np.arange(-30, 31)[None] / 10

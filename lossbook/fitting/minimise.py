@@ -1,7 +1,5 @@
 """The plan of a fit: which solver to use, where to start, and when to believe it."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from lossbook.contract import Array
@@ -55,7 +53,9 @@ def _lowest_valley(best: Candidate) -> Candidate:
                 end = newton(rival) if objective.loss.derivatives else descend(rival)
             hopeless = best.value + best.tolerance(_HOPELESS)
             if end is not best and end.value < hopeless:
-                end = _try_to_refute(end if end.is_settled else descend(end), starts)
+                if objective.loss.derivatives and not end.is_settled:
+                    end = descend(end)  # Its slow descent was put off until now.
+                end = _try_to_refute(end, starts)
             depths.append(min(end.value, hopeless))
             best = end if end.beats(best) else best
         is_new = np.diff(sorted(depths)) > best.tolerance(_SAME_DEPTH)
@@ -84,6 +84,4 @@ def _share_a_bowl(best: Candidate, rival: Candidate, looks: int) -> bool:
     step = (rival.point - best.point) / (looks + 1)
     between = [best.moved(k * step).value for k in range(1, looks + 1)]
     values = [best.value, best.value, *between, rival.value]  # It is level at first.
-    rises = [after - before for before, after in pairwise(values)]
-    least_bend = min(after - before for before, after in pairwise(rises))
-    return rival.value == np.inf or least_bend >= -best.tolerance()
+    return rival.value == np.inf or np.diff(values, 2).min() >= -best.tolerance()

@@ -11,9 +11,7 @@ from lossbook.fitting.separation import NoMinimumError, require_no_slide
 # Errors of every size, the likeliest first.
 _MISSES = [k * 4.0**p for p in sorted(range(-24, 24), key=abs) for k in (0.37, -0.37)]
 _COARSEST_GRAIN = 1e-3  # The largest share of a change in loss that may be rounding.
-_HAIR = (
-    1e-8  # Over this share of the scale a smooth loss is straight, but for rounding.
-)
+_HAIR = 1e-8  # Over this share of the scale, only rounding bends a smooth loss.
 _LEAST_JUMP = 1e-4  # As a share of a typical change in loss.
 _FEW_ROUNDINGS = 100  # A difference of fewer rounding errors may be only rounding.
 _STEEP_ROUNDING = 1e-12  # An exponential magnifies the rounding of its input so far.

@@ -7,7 +7,7 @@ import numpy as np
 
 from lossbook.contract import Array, as_setting, as_shares
 from lossbook.contract.functions import Pair, loss, with_derivatives
-from lossbook.contract.links import log_sigmoids, log_softmax, softmax, weigh
+from lossbook.contract.links import log_sigmoids, log_softmax, sigmoid, softmax, weigh
 
 
 @loss
@@ -50,8 +50,7 @@ def _logistic(y: Array, logit: Array) -> Array:
 
 
 def _logistic_derivatives(y: Array, logit: Array) -> Pair:
-    odds = np.exp(logit)
-    q, not_q = 1 / (1 + 1 / odds), 1 / (1 + odds)
+    q, not_q = sigmoid(logit), sigmoid(-logit)
     return (1 - y) * q - y * not_q, q * not_q  # The slope is q − y, with every digit.
 
 
