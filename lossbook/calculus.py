@@ -163,7 +163,7 @@ def _derivative(loss: ResolvedLoss, y: Array, at: Array, order: int) -> Array:
     best, doubt = estimate(step)
     blurred = doubt > _ACCURACY * abs(best)
     while blurred.any():
-        step = step * 4
+        step = step * 2
         wider, wider_doubt = estimate(step)
         blurred &= (abs(wider - best) <= doubt) & (wider_doubt <= doubt)
         best, doubt = np.where(blurred, (wider, wider_doubt), (best, doubt))

@@ -32,6 +32,11 @@ class Output:
     # From the output to the scale of y: a value, a rate, a probability or a class.
     inverse_link: Callable[[Array], Array]
 
+    @property
+    def has_units(self) -> bool:
+        """Whether y is a number, and not a class."""
+        return self.targets in ("real", "non-negative")
+
     def samples(self, values: Array) -> tuple[int, ...]:
         """The shape of a batch of these outputs, and so of its losses."""
         return values.shape[:-1] if self.targets == "class" else values.shape

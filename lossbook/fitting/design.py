@@ -7,84 +7,91 @@ from lossbook.contract import Array
 _RESOLUTION = 1e-13  # Columns that agree to 13 digits are the same column.
 _GUILTY = 1e-6  # A column with this share of the largest growth is one that cancels.
 _SHIFT = 1e-11  # More than the rounding in a sum of products.
-WELL_CONDITIONED = 1e3  # The most that one pass may magnify a column and be trusted.
+_TRUSTED = 100  # The most that plain arithmetic may magnify a column.
 
 
 class Design:
     """An orthonormal basis for X's columns. A solver looks for a `point` in it.
 
-    The model's linear predictor is ``basis.T @ point``, and its penalty is
-    ``point @ penalty @ point``.
+    The model's linear predictor is ``point @ basis``, its coefficients (any intercept
+    first) are ``inverse @ point / unit``, and its penalty ``point @ penalty @ point``.
     """
 
     def __init__(
         self, X: Array, names: list[str], weights: Array, intercept: bool, l2: float
     ) -> None:
-        self.X, self.names, self.weights = X, names, weights
-        self.intercept, self.l2, first = intercept, l2, int(intercept)
-        self.basis = np.empty((first + X.shape[1], len(X)))
-        self.basis[:first], columns = 1, self.basis[first:]
+        self.names, self.weights, self.intercept, self.l2 = (
+            names,
+            weights,
+            intercept,
+            l2,
+        )
+        # Memory that is asked for in one piece is much quicker to get.
+        first = int(intercept)
+        scaled, self.basis, self._spare = np.empty((3, first + X.shape[1], len(X)))
+        scaled[:first], scaled[first:] = 1, X.T
         # A power of two changes no digit, and keeps the squares below in range.
-        self.unit = np.ldexp(0.5, np.frexp(np.abs(X.T, out=columns).max(axis=1))[1])
-        np.divide(X.T, self.unit[:, None], out=columns)
-        centre = columns.dot(weights) * intercept
-        columns -= centre[:, None]
-        spread = np.sqrt(np.square(columns).dot(weights))
-        constant = spread < _RESOLUTION
-        columns[constant], spread[constant] = 0, 1
-        self.centre, self.spread = centre * self.unit, spread * self.unit
+        self.unit = np.ldexp(0.5, np.frexp(np.abs(scaled, out=self.basis).max(1))[1])
+        scaled /= self.unit[:, None]
+        centre = scaled.dot(weights) * intercept
+        centre[0] = 0
+        np.subtract(scaled, centre[:, None], out=self.basis)
+        self.inverse = np.eye(len(centre))
+        self.inverse[0] -= centre
 
+        products = self.products(weights)
+        self.spread = np.sqrt(products.diagonal())
+        ridge = np.diag(l2**0.5 * np.where(self.spread > _RESOLUTION, self.spread, 1))
+        ridge, lengths = ridge[first:], self.spread
         # Dividing by the Cholesky factor of their products makes columns orthonormal.
-        # Nearly collinear ones need a second pass, and a shift to survive the first.
-        self.inverse = np.eye(len(self.basis))
-        ridge, growth = l2**0.5 * spread[:, None] * self.inverse[first:], np.inf
-        while growth > WELL_CONDITIONED:
-            products = self.products(weights) + ridge.T.dot(ridge)
-            np.fill_diagonal(
-                products, products.diagonal() * (1 + _SHIFT) + _RESOLUTION**3
-            )
+        # Nearly collinear ones need more passes, and a shift to survive the first.
+        while True:
+            products += ridge.T.dot(ridge)
+            products.flat[:: len(centre) + 1] += _SHIFT * lengths**2 + _RESOLUTION**3
             factor = np.linalg.inv(np.linalg.cholesky(products, upper=True))
             if intercept:  # It is 1 but for rounding, and a median should be exact.
                 factor[0, 0] = 1
-            self.basis, ridge = factor.T.dot(self.basis), ridge.dot(factor)
-            self.inverse, growth = self.inverse.dot(factor), abs(factor).max()
-            self.condition = abs(self.inverse).max()
-            if not self.condition < 1 / _RESOLUTION:
+            self.inverse, ridge = self.inverse.dot(factor), ridge.dot(factor)
+            if not abs(self.inverse).max() < 1 / _RESOLUTION:
                 raise self._collinear()
+            if abs(factor.T * lengths).max() < _TRUSTED:
+                break
+            self.basis = _careful_product(self.inverse.T, scaled)
+            products = self.products(weights)
+            lengths = np.sqrt(products.diagonal())
+        self.basis = factor.T.dot(self.basis, out=scaled)
         self.penalty = ridge.T.dot(ridge)
 
     def products(self, costs: Array) -> Array:
-        """Σ cost · b bᵀ over the rows b of the basis: the curvature of a fit."""
-        return (self.basis * costs).dot(self.basis.T)
-
-    def coefficients(self, point: Array) -> tuple[Array, Array]:
-        """The intercept and coefficients of a point, in the units of X."""
-        solved = self.inverse.dot(point)
-        coef = (solved[int(self.intercept) :].T / self.unit).T
-        return (solved[0] - self.centre.dot(coef)) * self.intercept + 0.0, coef
-
-    def point(self, intercept: Array, coef: Array) -> Array:
-        """The inverse of `coefficients`."""
-        level = [intercept + self.centre @ coef] * self.intercept
-        return np.linalg.solve(self.inverse, [*level, *(coef.T * self.unit).T])
+        """Σ cost · b bᵀ over the samples b in the basis: the curvature of a fit."""
+        return np.multiply(self.basis, costs, out=self._spare).dot(self.basis.T)
 
     def project(self, values: Array) -> Array:
         """The point whose linear predictor is nearest to `values`."""
-        return self.basis.dot((self.weights * values.T).T)
+        return (values.T * self.weights).dot(self.basis.T).ravel()
 
     def named(self, chosen: Array) -> str:
-        """The reader's own names for the chosen columns, each given once."""
-        return ", ".join({repr(self.names[j]): 0 for j in np.flatnonzero(chosen)})
+        """The reader's own names for the chosen coefficients, each given once."""
+        places = np.flatnonzero(chosen[int(self.intercept) :])
+        return ", ".join(dict.fromkeys(repr(self.names[j]) for j in places))
 
     def _collinear(self) -> ValueError:
         # The columns that had to be magnified most are those that cancel.
-        growth = abs(self.inverse[int(self.intercept) :]).max(axis=1)
-        guilty = self.named(chosen := growth > _GUILTY * growth.max())
+        growth = abs(self.inverse).max(axis=1)
+        guilty = self.named(growth > _GUILTY * growth.max())
         fault = f"These columns of X are collinear or constant: {guilty}. Drop one"
-        if (rows := np.count_nonzero(self.weights)) < (size := len(self.basis)):
-            fault = (
-                f"Too few rows: {rows} cannot determine {size} coefficients. Add rows"
-            )
-        elif chosen.sum() == 1:
-            fault = f"Column {guilty} of X is constant. Drop it"
+        if (rows := np.count_nonzero(self.weights)) < len(growth):
+            fault = f"Too few rows: {rows}, for {len(growth)} coefficients. Add rows"
         return ValueError(f"{fault}. In fit, a small l2 also makes the answer unique.")
+
+
+def _careful_product(left: Array, right: Array) -> Array:
+    """left @ right where much cancels: the leading bits exactly, and then the rest."""
+    bits = (52 - len(right).bit_length()) // 2
+
+    def leading(rows: Array) -> Array:
+        unit = np.ldexp(1.0, np.frexp(abs(rows).max(axis=1, keepdims=True))[1] - bits)
+        return np.rint(rows / unit) * unit
+
+    a, b = leading(left), leading(right)
+    return a @ b + (a @ (right - b) + (left - a) @ right)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from lossbook.calculus import Curve
 from lossbook.contract import Array
-from lossbook.fitting.design import WELL_CONDITIONED, Design
-from lossbook.fitting.objective import Candidate, Objective
+from lossbook.fitting.design import Design
+from lossbook.fitting.objective import Candidate
 
 _SAME_SHAPE = 1e-9  # How closely a loss must follow a parabola or a V to be one.
 _LEAST_TRIAL = 1e-3  # The shape is tried at least this share of the fit away.
@@ -23,16 +24,17 @@ def solve_exactly(guess: Candidate) -> Candidate:
     The answer is settled if the shape also holds at every sample's own residual.
     """
     objective, design = guess.objective, guess.objective.design
-    weights = design.weights
-    is_bent = objective.loss.derivatives and not objective.loss.convex
-    if is_bent or objective.loss.output.name not in ("prediction", "score"):
+    if objective.loss.output.name not in ("prediction", "score"):
+        return guess
+    # Given a true curvature, Newton's method solves a parabola in one step.
+    if objective.loss.derivatives and guess.steepness and guess.bend(np.ones(1)).any():
         return guess
     corners = objective.y if objective.is_regression else 2 * objective.y - 1
     far = max(abs(corners - guess.z).max(), _LEAST_TRIAL * abs(guess.point).max())
     far = math.ldexp(4, math.frexp(far)[1])  # A power of two adds with less rounding.
     floor = objective.losses(corners)
     under, over = (objective.losses(corners + miss) - floor for miss in (-far, far))
-    if not (np.minimum(under, over).min() >= 0 and weights.dot(under + over) > 0):
+    if not (np.minimum(under, over).min() >= 0 and 0 < (under + over).max() < np.inf):
         return guess
     share = max(_SAME_SHAPE, 100 * objective.precision)
     rounding = 8 * objective.precision * abs(floor)
@@ -43,53 +45,25 @@ def solve_exactly(guess: Candidate) -> Candidate:
     def vee(z: Array) -> Array:
         return np.maximum(under * (corners - z), over * (z - corners)) / far
 
-    rise = weights.dot(guess.losses - floor)
-    slack = share * rise + weights.dot(rounding)
-    if abs(weights.dot(parabola(guess.z)) - rise) <= slack:
-        costs = weights * (over / far / far)
-        shape, point = parabola, _least_squares(objective, corners, costs)
-    elif abs(weights.dot(vee(guess.z)) - rise) <= slack and not design.l2:
-        sides = weights * (under / far), weights * (over / far)
-        shape, point = vee, least_deviations(design, corners, *sides)
+    def follows(shape: Curve, here: Candidate) -> bool:
+        rises = shape(here.z)
+        return bool(
+            (abs(here.losses - floor - rises) <= share * rises + rounding).all()
+        )
+
+    if follows(shape := parabola, guess):
+        # Fitting only what the guess leaves over recovers digits lost to rounding.
+        costs = over / far / far
+        curvature = design.products(design.weights * costs) + design.penalty
+        pull = objective.gathered(2 * costs * (guess.z - corners), guess.point) / 2
+        best = guess.moved(-np.linalg.solve(curvature, pull))
+    elif follows(shape := vee, guess) and not design.l2:
+        sides = design.weights * (under / far), design.weights * (over / far)
+        best = Candidate(objective, least_deviations(design, corners, *sides))
     else:
         return guess
-    best = Candidate(objective, point)
-    rises = shape(best.z)
-    best.is_settled = (
-        abs(best.losses - floor - rises) <= share * rises + rounding
-    ).all()
+    best.is_settled = follows(shape, best)
     return best
-
-
-def _least_squares(objective: Objective, y: Array, costs: Array) -> Array:
-    """Minimise Σ cost · r² plus the penalty, by correcting the plain projection."""
-    design, point = objective.design, objective.least_squares
-    # Fitting what is left over recovers the digits lost to rounding. Nearly collinear
-    # columns need it worked out from X itself, with extra digits.
-    if design.condition < WELL_CONDITIONED:
-        left_over = design.basis.dot(costs * (y - point.dot(design.basis)))
-    else:
-        level, coef = design.coefficients(point)
-        X = np.column_stack([np.ones(len(y)), design.X / design.unit])
-        fitted, rest = _product_in_two_parts(X, np.append(level, coef * design.unit))
-        totals = np.add(*_product_in_two_parts(X.T, costs * (y - fitted - rest)))
-        totals[1:] -= totals[0] * design.centre / design.unit
-        left_over = totals[1 - design.intercept :] @ design.inverse
-    # The normal equations are safe here, because the basis is orthonormal.
-    curvature = design.products(costs) + design.penalty
-    return point + np.linalg.solve(curvature, left_over - design.penalty.dot(point))
-
-
-def _product_in_two_parts(matrix: Array, vector: Array) -> tuple[Array, Array]:
-    """matrix @ vector, as the exact product of their leading bits and a small rest."""
-    bits = (52 - len(vector).bit_length()) // 2
-
-    def leading(values: Array) -> Array:
-        unit = np.ldexp(1.0, np.frexp(abs(values).max())[1] - bits)
-        return np.rint(values / unit) * unit
-
-    coarse, rounded = leading(matrix), leading(vector)
-    return coarse @ rounded, coarse @ (vector - rounded) + (matrix - coarse) @ vector
 
 
 def least_deviations(
@@ -101,19 +75,19 @@ def least_deviations(
     has coefficients. The simplex method swaps those corners one at a time. It is
     written here because it needs only NumPy, and is quicker than HiGHS on such tables.
     """
-    basis = design.basis
-    size, n = basis.shape
+    size = len(design.basis)
     if size == 1 and design.intercept:
         return _quantile(corners, under, over) / design.inverse[0]
-    # Begin with independent corners, near least squares moved to the wanted quantile.
-    residuals = corners - design.project(corners) @ basis
-    quantiles = np.array([0.5, under.sum() / (under + over).sum()])
-    middle, wanted = np.sort(residuals)[((n - 1) * quantiles).astype(int)]
-    misses = abs(residuals - (wanted - middle) * design.intercept)
-    held = _independent(basis / (1 + 100 * misses / (misses.mean() or 1)))
+    # At first, corners that cost nothing hold each coefficient at least squares.
+    basis, held = np.hstack([np.eye(size), design.basis]), np.arange(size)
+    corners = np.append(design.project(corners), corners)
+    under, over = np.append(0 * held, under), np.append(0 * held, over)
     # Ties could send the swaps round in circles, so a tiny jitter breaks them. It must
     # still be tiny beside the residuals at the end, or else the swaps begin again.
-    jitter, used = np.random.default_rng(0).uniform(-_JITTER, _JITTER, n), np.inf
+    jitter, used = (
+        np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(corners)),
+        np.inf,
+    )
     while True:
         point = np.linalg.solve(basis[:, held].T, corners[held])
         sizes = abs(residuals := corners - point.dot(basis))
@@ -122,16 +96,6 @@ def least_deviations(
         if (used < _STILL_TINY * sizes).all():
             return point
         _swap(basis, residuals + jitter * (used := sizes), under, over, held)
-
-
-def _independent(columns: Array) -> Array:
-    """As many independent columns as there are rows, preferring long ones."""
-    chosen = []
-    for _ in range(len(columns)):
-        chosen.append(np.einsum("ij,ij->j", columns, columns).argmax())
-        longest = columns[:, chosen[-1]]
-        columns -= (longest / longest.dot(longest))[:, None] * longest.dot(columns)
-    return np.array(chosen)
 
 
 def _quantile(corners: Array, under: Array, over: Array) -> float:

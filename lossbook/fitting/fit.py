@@ -84,33 +84,38 @@ def fit(
 
     # Adding a number to every player's strength changes no gap, so one is held at 0.
     players = _players(matrix) if output == "score_gap" else []
-    free = [j for j in range(matrix.shape[1]) if l2 or j not in players[-1:]]
-    sources = [encoding.sources[j] for j in free]
-    columns = matrix[:, free] if players else matrix
-    design = Design(columns, sources, shares, bool(intercept), l2)
+    held = [] if l2 else players[-1:]
+    sources = [name for j, name in enumerate(encoding.sources) if j not in held]
+    matrix = np.delete(matrix, held, axis=1) if held else matrix
+    design = Design(matrix, sources, shares, bool(intercept), l2)
     objective = Objective(resolved, y, design, classes)
-    coef = np.zeros((matrix.shape[1], *objective.shape[1:]))
+    # The intercept comes first among the values, and then the coefficients.
+    values = np.zeros((1 + len(encoding.names), *objective.shape[:-1]))
+    free = [j for j in range(not intercept, len(values)) if j - 1 not in held]
 
     if start is not None:
-        level, coef = _as_start(start, coef.shape, intercept)
-        coef[players] -= coef[players[-1:]]
-        start = design.point(level, coef[free])
+        start = _as_start(start, values.shape, intercept)
+        start[1:][players] -= start[1:][held].sum()
+        start = np.linalg.solve(
+            design.inverse, (start[free].T * design.unit).T
+        ).T.ravel()
     best = minimise(objective, start)
-    coef[...] = 0
-    level, coef[free] = design.coefficients(best.point.reshape(objective.shape))
+    values[free] = (
+        best.point.reshape(objective.shape) @ design.inverse.T / design.unit
+    ).T
     if players:
-        coef[players] -= coef[players].mean()
+        values[1:][players] -= values[1:][players].mean()
 
     # Rounding differs between machines, so neither the risk nor the display shows it.
     unseen = _ROUNDING * abs(best.z).max()
     is_perfect = objective.is_regression and abs(y - best.z).max() <= unseen
     risk = float(shares.dot(objective.losses(y) if is_perfect else best.losses))
-    unseen += 0 if is_perfect else _UNSHOWN * best.scale
-    units = np.ones(1 + len(coef))
-    units[1:][free] = design.unit
-    unseen = unseen / units
-    level, names = level if classes else float(level), tuple(encoding.names)
-    return Fit(coef, level, risk, names, resolved.name, output, encoding, unseen)
+    rounding = np.zeros(len(values))
+    rounding[free] = (unseen + _UNSHOWN * best.scale * (not is_perfect)) / design.unit
+    level, names = values[0] if classes else float(values[0]), tuple(encoding.names)
+    return Fit(
+        values[1:], level, risk, names, resolved.name, output, encoding, rounding
+    )
 
 
 def best_constant(loss: Loss, y: ArrayLike, weights: Any = None) -> Any:
@@ -192,13 +197,13 @@ def _players(X: Array) -> list[int]:
     return [] if len(signs) < 2 or X[:, signs].sum(axis=1).any() else signs
 
 
-def _as_start(start: Any, shape: tuple[int, ...], intercept: bool) -> tuple[Any, Array]:
-    """An intercept, and coefficients of this shape."""
+def _as_start(start: Any, shape: tuple[int, ...], intercept: bool) -> Array:
+    """An intercept and then the coefficients, in this shape."""
     start = [start.intercept, *start.coef] if isinstance(start, Fit) else start
     values = np.array(as_numbers("start", start), ndmin=1)
-    if not intercept and values.shape == shape:
-        return 0, values
-    if values.shape != (wanted := (1 + shape[0], *shape[1:])):
+    if not intercept and len(values) < shape[0]:
+        values = np.insert(values, 0, 0, axis=0)
+    if values.shape != shape:
         cure = "Give an earlier fit to the same columns, or [intercept, *coef]."
-        raise ValueError(f"start has shape {values.shape}, not {wanted}. {cure}")
-    return values[0], values[1:]
+        raise ValueError(f"start has shape {values.shape}, not {shape}. {cure}")
+    return values

@@ -1,6 +1,9 @@
 """The plan of a fit: which solver to use, where to start, and when to believe it."""
 
+from itertools import cycle
+
 import numpy as np
+from numpy.random import Generator
 
 from lossbook.contract import Array
 from lossbook.fitting import refusals
@@ -8,13 +11,15 @@ from lossbook.fitting.descent import creep, descend, newton
 from lossbook.fitting.exact import solve_exactly
 from lossbook.fitting.objective import Candidate, Objective
 from lossbook.fitting.separation import require_overlap
-from lossbook.fitting.starts import RUGGED, Starts, first_guess
+from lossbook.fitting.starts import afresh, around, first_guess
 
+# How much care a search takes. Our own losses on numbers hold no clip or second dip.
+_OURS, _UNKNOWN, _HILLY = 1, 4, 8
+_REFITS = 1, 0, 10, 0, 3  # Refitting sheds outliers, but also makes the starts alike.
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
 _HOPELESS = 0.25  # So do all that are higher than the best by this share.
 _REFUTATIONS = 30
-# The most losses that a search may work out. A call costs as much as 1,000 of them.
-_PATIENCE, _CALL = 2e8, 1000
+_PATIENCE = 2e8  # The most work that a search may take: a few seconds' worth.
 
 
 def minimise(objective: Objective, start: Array | None) -> Candidate:
@@ -41,47 +46,50 @@ def minimise(objective: Objective, start: Array | None) -> Candidate:
 
 def _lowest_valley(best: Candidate) -> Candidate:
     """Descend from fresh starts. The more valleys they find, the longer it goes on."""
-    objective, starts = best.objective, Starts(best)
-    best = _try_to_refute(best, starts)
-    depths = [best.value]
-    while len(depths) < starts.wanted:
-        for rival in starts.fresh(best):
-            end = best
-            if starts.care == RUGGED or not _share_a_bowl(best, rival, 3 * starts.care):
-                # Between kinks, a hill means that shallow valleys may lie side by side.
-                starts.care = starts.care if best.is_settled else RUGGED
-                end = newton(rival) if objective.loss.derivatives else descend(rival)
+    objective, rng = best.objective, np.random.default_rng(0)
+    care = _OURS if objective.loss.derivatives and objective.is_regression else _UNKNOWN
+    best = _unrefuted(best, rng, care)
+    depths, valleys = [best.value], 1
+    for refits in cycle(_REFITS):
+        moves = afresh(best, rng, care, refits)
+        is_idle = _stay_in_the_bowl(best, moves, looks=3 * care)
+        depths += [best.value] * is_idle.sum()
+        for start in [best.moved(move) for move in moves[~is_idle]]:
+            end, care = descend(start), _HILLY
             hopeless = best.value + best.tolerance(_HOPELESS)
-            if end is not best and end.value < hopeless:
-                if objective.loss.derivatives and not end.is_settled:
-                    end = descend(end)  # Its slow descent was put off until now.
-                end = _try_to_refute(end, starts)
+            if end.value < hopeless:
+                end = _unrefuted(end, rng, care * valleys**2)
             depths.append(min(end.value, hopeless))
             best = end if end.beats(best) else best
         is_new = np.diff(sorted(depths)) > best.tolerance(_SAME_DEPTH)
-        starts.valleys = 1 + is_new.sum()
-        if objective.evaluations * (_CALL + best.z.size) > _PATIENCE:
+        valleys = 1 + is_new.sum()
+        if (
+            len(depths) >= 6 * care + 10 * (valleys**2 - 1)
+            or objective.work > _PATIENCE
+        ):
             break
     if is_new[0]:  # A valley that was found only once may well have a lower rival.
         refusals.require_true_bottom(best)
         raise refusals.too_many_valleys(best)
-    # A numerical slope may have stepped over a kink.
-    crept = best if objective.loss.derivatives else creep(best)
+    crept = creep(best)  # A numerical slope may have stepped over a kink.
     return crept if crept.beats(best) else best
 
 
-def _try_to_refute(best: Candidate, starts: Starts) -> Candidate:
+def _unrefuted(best: Candidate, rng: Generator, care: int) -> Candidate:
     """Look around for a lower point, and go on from there, until none is found."""
     for _ in range(_REFUTATIONS):
-        if not (rival := starts.around(best)).beats(best):
+        if not (rival := around(best, rng, care)).beats(best):
             break
         best = descend(rival)
+        if best.objective.work > _PATIENCE:
+            break
     return best
 
 
-def _share_a_bowl(best: Candidate, rival: Candidate, looks: int) -> bool:
-    """Whether the objective is convex from one to the other, so a descent is idle."""
-    step = (rival.point - best.point) / (looks + 1)
-    between = [best.moved(k * step).value for k in range(1, looks + 1)]
-    values = [best.value, best.value, *between, rival.value]  # It is level at first.
-    return rival.value == np.inf or np.diff(values, 2).min() >= -best.tolerance()
+def _stay_in_the_bowl(best: Candidate, moves: Array, looks: int) -> Array:
+    """Whether the objective is convex along each move, so that a descent is idle."""
+    shares = np.arange(1, looks + 2)[:, None, None] / (looks + 1)
+    points = (best.point + shares * moves).reshape(-1, len(best.point))
+    values = best.objective.values(points).reshape(-1, len(moves))
+    bends = np.diff(values - best.value, 2, axis=0, prepend=np.zeros((2, len(moves))))
+    return (values[-1] == np.inf) | (bends.min(axis=0) >= -best.tolerance())

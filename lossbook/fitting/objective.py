@@ -16,17 +16,22 @@ _FOR_ZEROS = 0.25  # The share of the mean count that is added, so that 0 has a 
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
+_CALL = 1000  # A call to a loss is as much work as this many of its values.
+_BATCH = 15_000  # So many losses at a time fit in the processor's cache.
 
 
 class Objective:
-    """A loss, its targets and a design. `z` is always the linear predictor."""
+    """A loss, its targets and a design. `z` is always the linear predictor.
+
+    With classes, a point holds each class's coefficients in turn.
+    """
 
     def __init__(
         self, loss: ResolvedLoss, y: Array, design: Design, classes: int
     ) -> None:
         self.y, self.design, self.classes = y, design, classes
         self.weights, self.size = design.weights, len(design.basis)
-        self.shape = (self.size, classes) if classes else (self.size,)
+        self.shape = (classes, self.size) if classes else (self.size,)
         self.is_regression = loss.output.name == "prediction"
         self.rough = self._rough_targets(loss.output.targets)
         self.least_squares = design.project(self.rough)
@@ -35,11 +40,10 @@ class Objective:
             tilt = self.least_squares[design.intercept :]
             self.least_squares /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
 
-        z, self.evaluations = self.linear(self.least_squares), 0
+        z, self.work = self.linear(self.least_squares), 0
         is_probability = loss.output.name == "probability"
-        self.precision = vet(loss, y, sigmoid(z) if is_probability else z)
-        # The share of a typical change in the loss that is rounding, until measured.
-        self.grain, self.has_jumps = self.precision, False
+        # The grain is the share of a typical change in the loss that is rounding.
+        self.grain = self.precision = vet(loss, y, sigmoid(z) if is_probability else z)
         if not self.weights.all():  # A row of no weight may have no loss either.
             whole, counts = loss.unchecked, self.weights > 0
             loss = replace(loss, formula=lambda y, z: np.where(counts, whole(y, z), 0))
@@ -56,9 +60,9 @@ class Objective:
         if targets == "class":
             shares = as_shares(y, np.empty((len(y), self.classes))).astype(float)
             common = (self.weights @ shares).clip(DOUBLE)
-            self.stiffness = self.design.penalty.diagonal()[:, None] + common
-            self.class_means = self.design.project(shares) / common
-            self.class_means[0 if self.design.intercept else ...] = 0
+            self.stiffness = self.design.penalty.diagonal() + common[:, None]
+            self.class_means = self.design.project(shares / common).reshape(self.shape)
+            self.class_means[:, 0 if self.design.intercept else ...] = 0
             gain = np.minimum(1 / common, self.classes)
             return np.log(common) + gain * (shares - common)
         if targets == "non-negative":
@@ -66,35 +70,54 @@ class Objective:
         return y if targets == "real" else 4 * y - 2
 
     def linear(self, point: Array) -> Array:
-        return point.reshape(self.shape).T.dot(self.design.basis).T
+        return point.reshape(self.shape).dot(self.design.basis).T
 
     def losses(self, z: Array) -> Array:
-        self.evaluations += 1
+        self.work += _CALL + z.size
         z.setflags(write=False)  # A loss that works in place must not move the search.
         return self.loss.unchecked(self.y, z)
 
+    def _restraint(self, points: Array) -> Array:
+        """The penalty's matrix, applied to one point or to each of several."""
+        each_class = points.reshape(-1, self.size)
+        return each_class.dot(self.design.penalty).reshape(points.shape)
+
+    def total(self, losses: Array, points: Array) -> Array:
+        """The objective at one point or at several. NaN counts as infinitely bad."""
+        penalty = np.vecdot(points, self._restraint(points)) if self.design.l2 else 0
+        return np.fmin(losses.dot(self.weights) + penalty, np.inf)
+
+    def values(self, points: Array) -> Array:
+        """The objective at many points. Only our own losses take several at once."""
+        if self.classes or not self.loss.derivatives:
+            return np.array([Candidate(self, point).value for point in points])
+        count = 1 + _BATCH // len(self.y)
+        parts = (points[k : k + count] for k in range(0, len(points), count))
+        totals = [self.total(self.losses(p.dot(self.design.basis)), p) for p in parts]
+        return np.concatenate(totals)
+
     def gathered(self, slopes: Array, point: Array) -> Array:
         """The chain rule: from each sample's slope to the objective's gradient."""
+        self.work += 4 * max(self.classes, 1) * (_CALL + slopes.size)
         gradient = self.design.project(slopes)
-        if self.design.l2:
-            gradient += 2 * self.design.penalty @ point.reshape(self.shape)
-        return gradient.ravel()
+        return gradient + 2 * self._restraint(point) if self.design.l2 else gradient
 
 
 class Candidate:
     """A point, and what is known there. Each fact is worked out when first needed.
 
-    With a `nudge`, slopes are taken over that share of the scale, to round kinks off.
+    With a `nudge`, slopes are taken over that distance, which rounds kinks off.
     """
+
+    is_settled = False  # Whether a solver found it to be the bottom of a bowl.
+    twin: "Candidate | None" = None  # A point close by whose slopes are known.
 
     def __init__(self, objective: Objective, point: Array, nudge: float = 0) -> None:
         if objective.ignores_shift:  # Of all equal answers, take the one centred on 0.
             point = point.reshape(objective.shape)
-            point = point - point.sum(axis=1, keepdims=True) / objective.classes
-        self.objective, self.point, self.nudge = objective, point.ravel(), nudge
+            point = (point - point.sum(axis=0) / objective.classes).ravel()
+        self.objective, self.point, self.nudge = objective, point, nudge
         self.z = objective.linear(point)
-        self.is_settled = False  # Whether a solver found it to be the bottom of a bowl.
-        self.twin: Candidate | None = None  # A point close by whose slopes are known.
 
     def __lt__(self, other: "Candidate") -> bool:
         return self.value < other.value
@@ -108,13 +131,7 @@ class Candidate:
 
     @cached_property
     def value(self) -> float:
-        """The objective. NaN counts as infinitely bad."""
-        design = self.objective.design
-        value = float(design.weights.dot(self.losses))
-        if design.l2:
-            point = self.point.reshape(self.objective.shape)
-            value += float(np.vdot(point, design.penalty @ point))
-        return value if value == value else np.inf
+        return float(self.objective.total(self.losses, self.point))
 
     @cached_property
     def rounding(self) -> float:
@@ -123,10 +140,11 @@ class Candidate:
 
     @cached_property
     def variation(self) -> float:
-        """A typical change in a row's loss: from here to a nearly perfect output."""
+        """A typical change in a row's loss, from here to near y or an even forecast."""
         objective = self.objective
         hair = (self.scale + abs(self.point[1:]).max(initial=0)) / 1000
-        changes = abs(objective.losses(objective.rough + hair) - self.losses)
+        other = objective.rough * objective.loss.output.has_units + hair
+        changes = abs(objective.losses(other) - self.losses)
         return float(objective.weights.dot(np.where(changes < np.inf, changes, 0)))
 
     def tolerance(self, share: float = _NEGLIGIBLE) -> float:
@@ -146,7 +164,7 @@ class Candidate:
         misses.partition(middle)
         least = _FEW_ROUNDINGS * self.objective.precision * size
         if misses[middle] < least and misses.max() <= _FEW_ROUNDINGS * DOUBLE * size:
-            return size  # A perfect fit has no typical residual.
+            return size or 1.0  # A perfect fit has no typical residual.
         return float(max(misses[middle], least)) or 1.0
 
     @cached_property
@@ -157,7 +175,7 @@ class Candidate:
         if self.nudge and not objective.classes:
             loss = replace(loss, derivatives=None)
         if not loss.derivatives:
-            step = (self.nudge or objective.grain**0.25) * self.scale
+            step = self.nudge or objective.grain**0.25 * self.scale
             if objective.is_regression:  # It must outlast the rounding of z and y.
                 step += _SHARE_OF_MISS * abs(objective.y - z)
                 step = (z + step + 4 * objective.precision * abs(z)) - z

@@ -4,7 +4,6 @@ import numpy as np
 
 from lossbook.calculus import Curve, rounding_noise
 from lossbook.contract import Array
-from lossbook.fitting.descent import WIDE_NUDGE
 from lossbook.fitting.objective import Candidate, Objective
 from lossbook.fitting.separation import NoMinimumError, require_no_slide
 
@@ -15,6 +14,7 @@ _HAIR = 1e-8  # Over this share of the scale, only rounding bends a smooth loss.
 _LEAST_JUMP = 1e-4  # As a share of a typical change in loss.
 _FEW_ROUNDINGS = 100  # A difference of fewer rounding errors may be only rounding.
 _STEEP_ROUNDING = 1e-12  # An exponential magnifies the rounding of its input so far.
+_BESIDE = 2e-3  # A wall within this share of the scale may have stopped the search.
 _FAR = 1e3, 1e6, 1e9, 1e12, 1e15  # As multiples of the range of y.
 
 
@@ -45,7 +45,6 @@ def require_honest_slope(guess: Candidate) -> None:
             "a large constant."
         )
     jump = _find_jump(guess, curve, at)
-    objective.has_jumps = bool(jump)
     if jump and len(guess.point) > 1:
         raise ValueError(
             f"{name} jumps by {jump}. A slope cannot see a jump, so make it a steep "
@@ -96,7 +95,7 @@ def require_true_bottom(best: Candidate) -> None:
     objective = best.objective
     # With one coefficient, the search can follow a wall to its foot.
     if not best.is_settled and len(best.point) > 1 and best.value > -np.inf:
-        for at in (best.z + side * WIDE_NUDGE * best.scale for side in (2, -2)):
+        for at in (best.z + side * _BESIDE * best.scale for side in (1, -1)):
             if not np.isfinite(objective.losses(at)).all():
                 raise _not_finite(objective, at, "beside the best fit found")
     if objective.loss.convex:

@@ -58,6 +58,6 @@ class Fit:
             f"  {name:<{left}}" + "".join(f"  {cell:>{width}}" for cell in row)
             for name, row in zip(names, cells, strict=True)
         ]
-        has_units = OUTPUTS[self._output].targets in ("real", "non-negative")
+        has_units = OUTPUTS[self._output].has_units
         risk = (self.risk if has_units else round(self.risk, 12)) + 0.0
         return "\n".join([f"Fit with {self._loss}: risk {risk:.4g}", *lines])

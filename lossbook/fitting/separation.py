@@ -34,8 +34,9 @@ def require_overlap(best: Candidate) -> None:
         )
     is_proved = objective.loss.convex and _slides(best, way)
     if not design.l2 and (is_proved or _is_separable(objective)):
-        way = (way if way.any() else best.point).reshape(objective.size, -1)
-        sizes = abs(design.coefficients(way)[1]).max(axis=1) * design.spread
+        way = (way if way.any() else best.point).reshape(-1, objective.size)
+        sizes = abs(way @ design.inverse.T).max(axis=0) * design.spread
+        sizes[: design.intercept] = 0
         raise NoMinimumError(
             "No best fit exists: the data are separable. X predicts some outcomes "
             f"perfectly, chiefly by {design.named(sizes > _CHIEF * sizes.max())}, so "

@@ -29,7 +29,7 @@ def weighted(loss: Loss, class_weights: ArrayLike | Mapping[int, float]) -> Loss
         array([0.25, 0.75])
     """
     inner = resolve(loss)
-    if inner.output.targets in ("real", "non-negative"):
+    if inner.output.has_units:
         raise ValueError(f"{inner.name} has no classes. Give fit the rows' weights.")
     weights = _in_class_order(class_weights)
     multiclass = inner.output.targets == "class"

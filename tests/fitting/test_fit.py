@@ -101,7 +101,7 @@ def test_predict_matches_columns_by_name():
     [
         (X.assign(total=X.age + X.dose), "collinear.*'age', 'dose', 'total'"),
         (X.assign(born=2020.1 - X.age), "collinear.*: 'age', 'born'"),
-        (X.assign(site=0.1), "'site' of X is constant"),
+        (X.assign(site=0.1), "or constant: 'site'. Drop"),
         (X.assign(old=X.age > 0, young=X.age <= 0), "collinear.*: 'old', 'young'"),
         (X[:2], "Too few rows"),
     ],
