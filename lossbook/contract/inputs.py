@@ -100,7 +100,7 @@ def as_distribution(name: str, values: ArrayLike) -> Array:
     array = as_numbers(name, values, PROBABILITIES)
     if array.ndim == 0:
         raise ValueError(f"{name} is one number. List every outcome: [p, 1 - p].")
-    totals = (array @ np.ones(array.shape[-1])).ravel()
+    totals = np.einsum("...k->...", array).ravel()
     worst = totals[abs(totals - 1).argmax()]
     if abs(worst - 1) > 4 * SINGLE * array.shape[-1] ** 0.5:
         fault = f"must sum to 1 along its last axis, but sums to {worst:.9g}"

@@ -44,8 +44,7 @@ class Output:
     def check_targets(self, y: ArrayLike) -> Array:
         """Valid targets. For classes, `as_indices` completes the check."""
         y = as_numbers("y", y, _TARGETS[self.targets])
-        # Labels of 0 and 1 add up to the number that are not 0.
-        if self.targets == "label" and np.count_nonzero(y) != y.sum():
+        if self.targets == "label" and np.vdot(y, 1 - y):
             raise ValueError(f"y holds a fraction, which is no label. {_LABELS.cure}")
         return y
 

@@ -25,12 +25,11 @@ class Encoding:
     """
 
     def __init__(self, X: Any, intercept: bool = True) -> None:
-        columns, self.named = _columns(X)
-        self.labels = list(columns)
+        self.labels, columns, self.named = _columns(X)
         self.levels: dict[str, dict[Any, int]] = {}  # Each one's column, or -1.
         self.names: list[str] = []
         self.sources: list[str] = []
-        for label, column in columns.items():
+        for label, column in zip(self.labels, columns, strict=True):
             names = [label]
             if counts := _count_levels(f"column {label!r} of X", column):
                 left_out = max(counts, key=counts.__getitem__)
@@ -44,17 +43,20 @@ class Encoding:
 
     def encode(self, X: Any, rows: int = 1) -> Array:
         """The matrix for X, or `rows` empty rows for None. Names pair the columns."""
-        columns, named = _columns(X)
-        if len(columns) == len(self.labels) and not (named and self.named):
-            columns = dict(zip(self.labels, columns.values(), strict=True))
-        if set(columns) != set(self.labels):
+        labels, columns, named = _columns(X)
+        if len(labels) == len(self.labels) and not (named and self.named):
+            labels = self.labels
+        if set(labels) != set(self.labels):
             raise ValueError(
-                f"X has the columns {list(columns)}, but the model was fitted to "
+                f"X has the columns {labels}, but the model was fitted to "
                 f"{self.labels}. Give those, in shape (rows, {len(self.labels)})."
             )
-        if not columns:
+        if not labels:
             return np.empty((rows if X is None else len(X), 0))
-        return np.concatenate([self._block(k, columns[k]) for k in self.labels]).T
+        if labels == self.labels and not self.levels and _is_ready(columns):
+            return columns.T
+        by_label = dict(zip(labels, columns, strict=True))
+        return np.concatenate([self._block(k, by_label[k]) for k in self.labels]).T
 
     def _block(self, label: str, column: Any) -> Array:
         name = f"column {label!r} of X"
@@ -70,27 +72,38 @@ class Encoding:
         return 1.0 * np.equal.outer(np.arange(max(places.values()) + 1), codes)
 
 
-def _columns(X: Any) -> tuple[dict[str, Any], bool]:
-    """Each column by its label, and whether the reader gave these labels."""
+def _columns(X: Any) -> tuple[list[str], Any, bool]:
+    """The labels, the columns, and whether the reader gave those labels."""
     if hasattr(X, "columns"):
         labels = [str(label) for label in X.columns]
         if len(set(labels)) < len(labels):
             twice = max(labels, key=labels.count)
             raise ValueError(f"X has two columns named {twice!r}. Rename or drop one.")
-        return {str(label): X[label] for label in X.columns}, True
+        # pandas is slow to hand over its columns one by one.
+        if all(isinstance(t, np.dtype) and t.kind in "biuf" for t in X.dtypes):
+            return labels, X.to_numpy(float).T, True
+        return labels, [X[label] for label in X.columns], True
     array = as_array("X", np.empty((0, 0)) if X is None else X)
     if array.ndim > 2:
         raise ValueError(f"X has shape {array.shape}. Give (rows, columns).")
     if array.ndim == 2:
-        return {f"x{j}": column for j, column in enumerate(array.T)}, False
+        return [f"x{j}" for j in range(array.shape[1])], array.T, False
     named = getattr(X, "name", None) is not None
     column = X if hasattr(getattr(X, "dtype", None), "categories") else array.ravel()
-    return {str(X.name) if named else "x": column}, named
+    return [str(X.name) if named else "x"], [column], named
+
+
+def _is_ready(columns: Any) -> bool:
+    """Whether they are already one matrix of finite floats, which needs no copy."""
+    is_matrix = isinstance(columns, np.ndarray) and columns.dtype == float
+    return is_matrix and columns.size > 0 and np.isfinite(columns).all()
 
 
 def _count_levels(name: str, column: Any) -> dict[Any, int]:
     """How often each level occurs, in order. A column of numbers has no levels."""
-    counts = Counter(as_entries(name, column)) if column.dtype.kind in "OUST" else {}
+    if column.dtype.kind not in "OUST":
+        return {}
+    counts = Counter(as_entries(name, column))
     if hasattr(column.dtype, "categories"):
         order = [level for level in column.dtype.categories if level in counts]
     elif any(isinstance(entry, str) for entry in counts):

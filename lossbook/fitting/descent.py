@@ -49,7 +49,7 @@ def newton(here: Candidate) -> Candidate:
         tiny = (here.nudge / 20 or shortest * here.scale) + math.ulp(here.point[0])
         if length < tiny < reach and _slopes_cancel(here):
             last = here.moved(step)
-            last.is_settled, last.twin = True, here
+            last.is_settled, last.twin = True, parabola
             return last
         # Trust the parabola only within a reach, which shrinks when it misleads.
         while not _is_progress(here, there := here.moved(step)):

@@ -7,42 +7,41 @@ from lossbook.contract import Array
 _RESOLUTION = 1e-13  # Columns that agree to 13 digits are the same column.
 _GUILTY = 1e-6  # A column with this share of the largest growth is one that cancels.
 _SHIFT = 1e-11  # More than the rounding in a sum of products.
+_SAMPLE = 500  # So many rows are enough to show what is typical.
 _TRUSTED = 100  # The most that plain arithmetic may magnify a column.
 
 
 class Design:
     """An orthonormal basis for X's columns. A solver looks for a `point` in it.
 
-    The model's linear predictor is ``point @ basis``, its coefficients (any intercept
-    first) are ``inverse @ point / unit``, and its penalty ``point @ penalty @ point``.
+    The model's linear predictor is ``point @ basis``, and its penalty is
+    ``point @ penalty @ point``. Among the coefficients, any intercept comes first.
     """
 
     def __init__(
         self, X: Array, names: list[str], weights: Array, intercept: bool, l2: float
     ) -> None:
-        self.names, self.weights, self.intercept, self.l2 = (
-            names,
-            weights,
-            intercept,
-            l2,
-        )
+        self.names, self.weights = names, weights
+        self.intercept, self.l2, first = intercept, l2, int(intercept)
+        self.sample = slice(None, None, 1 + len(X) // _SAMPLE)
         # Memory that is asked for in one piece is much quicker to get.
-        first = int(intercept)
-        scaled, self.basis, self._spare = np.empty((3, first + X.shape[1], len(X)))
-        scaled[:first], scaled[first:] = 1, X.T
+        self.basis, self._spare = np.empty((2, first + X.shape[1], len(X)))
+        self.basis[:first], self.basis[first:] = 1, X.T
         # A power of two changes no digit, and keeps the squares below in range.
-        self.unit = np.ldexp(0.5, np.frexp(np.abs(scaled, out=self.basis).max(1))[1])
-        scaled /= self.unit[:, None]
-        centre = scaled.dot(weights) * intercept
+        self.unit = np.ldexp(0.5, np.frexp(np.abs(self.basis, self._spare).max(1))[1])
+        self.basis /= self.unit[:, None]
+        centre = self.basis.dot(weights) * intercept
         centre[0] = 0
-        np.subtract(scaled, centre[:, None], out=self.basis)
+        self.basis -= centre[:, None]
         self.inverse = np.eye(len(centre))
         self.inverse[0] -= centre
 
         products = self.products(weights)
-        self.spread = np.sqrt(products.diagonal())
-        ridge = np.diag(l2**0.5 * np.where(self.spread > _RESOLUTION, self.spread, 1))
-        ridge, lengths = ridge[first:], self.spread
+        lengths = self.spread = np.sqrt(products.diagonal())
+        ridge = np.empty((0, len(centre)))
+        if l2:  # It acts like one more row for each column. A constant has no spread.
+            spreads = np.where(lengths > _RESOLUTION, lengths, 1)
+            ridge = l2**0.5 * np.diag(spreads)[first:]
         # Dividing by the Cholesky factor of their products makes columns orthonormal.
         # Nearly collinear ones need more passes, and a shift to survive the first.
         while True:
@@ -56,11 +55,19 @@ class Design:
                 raise self._collinear()
             if abs(factor.T * lengths).max() < _TRUSTED:
                 break
+            scaled = np.vstack([np.ones((first, len(X))), X.T]) / self.unit[:, None]
             self.basis = _careful_product(self.inverse.T, scaled)
             products = self.products(weights)
             lengths = np.sqrt(products.diagonal())
-        self.basis = factor.T.dot(self.basis, out=scaled)
+        self.basis, self._spare = factor.T.dot(self.basis, self._spare), self.basis
         self.penalty = ridge.T.dot(ridge)
+
+    def coefficients(self, point: Array) -> Array:
+        """A point's coefficients in the units of X, with a column for each class."""
+        return (point.dot(self.inverse.T) / self.unit).T
+
+    def point(self, coefficients: Array) -> Array:
+        return np.linalg.solve(self.inverse, (coefficients.T * self.unit).T).T.ravel()
 
     def products(self, costs: Array) -> Array:
         """Σ cost · b bᵀ over the samples b in the basis: the curvature of a fit."""

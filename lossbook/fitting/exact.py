@@ -27,7 +27,8 @@ def solve_exactly(guess: Candidate) -> Candidate:
     if objective.loss.output.name not in ("prediction", "score"):
         return guess
     # Given a true curvature, Newton's method solves a parabola in one step.
-    if objective.loss.derivatives and guess.steepness and guess.bend(np.ones(1)).any():
+    known, few = objective.loss.derivatives, design.sample
+    if known and known(objective.y[few], guess.z[few])[1].any():
         return guess
     corners = objective.y if objective.is_regression else 2 * objective.y - 1
     far = max(abs(corners - guess.z).max(), _LEAST_TRIAL * abs(guess.point).max())
@@ -47,9 +48,7 @@ def solve_exactly(guess: Candidate) -> Candidate:
 
     def follows(shape: Curve, here: Candidate) -> bool:
         rises = shape(here.z)
-        return bool(
-            (abs(here.losses - floor - rises) <= share * rises + rounding).all()
-        )
+        return (abs(here.losses - floor - rises) - share * rises - rounding).max() <= 0
 
     if follows(shape := parabola, guess):
         # Fitting only what the guess leaves over recovers digits lost to rounding.
@@ -78,20 +77,22 @@ def least_deviations(
     size = len(design.basis)
     if size == 1 and design.intercept:
         return _quantile(corners, under, over) / design.inverse[0]
-    # At first, corners that cost nothing hold each coefficient at least squares.
+    # Corners that cost nothing hold it at first: at least squares, but at the quantile.
+    point, few = design.project(corners), design.sample
+    misses = np.sort(corners[few] - point.dot(design.basis[:, few]))
+    level = int((len(misses) - 1) * under.sum() / (under.sum() + over.sum()))
+    point[0] += (misses[level] - misses[len(misses) // 2]) * design.intercept
     basis, held = np.hstack([np.eye(size), design.basis]), np.arange(size)
-    corners = np.append(design.project(corners), corners)
+    corners = np.append(point, corners)
     under, over = np.append(0 * held, under), np.append(0 * held, over)
     # Ties could send the swaps round in circles, so a tiny jitter breaks them. It must
     # still be tiny beside the residuals at the end, or else the swaps begin again.
-    jitter, used = (
-        np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(corners)),
-        np.inf,
-    )
+    jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(corners))
+    used = np.inf
     while True:
         point = np.linalg.solve(basis[:, held].T, corners[held])
         sizes = abs(residuals := corners - point.dot(basis))
-        real = np.sort(sizes[sizes > _TIE * abs(corners[held]).max()])
+        real = np.sort(sizes[few][sizes[few] > _TIE * abs(corners[held]).max()])
         sizes += real[len(real) // 2] if len(real) else sizes.mean() or 1
         if (used < _STILL_TINY * sizes).all():
             return point

@@ -96,13 +96,9 @@ def fit(
     if start is not None:
         start = _as_start(start, values.shape, intercept)
         start[1:][players] -= start[1:][held].sum()
-        start = np.linalg.solve(
-            design.inverse, (start[free].T * design.unit).T
-        ).T.ravel()
+        start = design.point(start[free])
     best = minimise(objective, start)
-    values[free] = (
-        best.point.reshape(objective.shape) @ design.inverse.T / design.unit
-    ).T
+    values[free] = design.coefficients(best.point.reshape(objective.shape))
     if players:
         values[1:][players] -= values[1:][players].mean()
 
@@ -112,10 +108,9 @@ def fit(
     risk = float(shares.dot(objective.losses(y) if is_perfect else best.losses))
     rounding = np.zeros(len(values))
     rounding[free] = (unseen + _UNSHOWN * best.scale * (not is_perfect)) / design.unit
-    level, names = values[0] if classes else float(values[0]), tuple(encoding.names)
-    return Fit(
-        values[1:], level, risk, names, resolved.name, output, encoding, rounding
-    )
+    level, coef = values[0] if classes else float(values[0]), values[1:]
+    names = tuple(encoding.names)
+    return Fit(coef, level, risk, names, resolved.name, output, encoding, rounding)
 
 
 def best_constant(loss: Loss, y: ArrayLike, weights: Any = None) -> Any:

@@ -34,11 +34,9 @@ class Objective:
         self.shape = (classes, self.size) if classes else (self.size,)
         self.is_regression = loss.output.name == "prediction"
         self.rough = self._rough_targets(loss.output.targets)
-        self.least_squares = design.project(self.rough)
-        if loss.output.targets == "soft label":
-            # As in discriminant analysis, the true log-odds are steeper by 1/(1 − R²).
-            tilt = self.least_squares[design.intercept :]
-            self.least_squares /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
+        self.least_squares = self._steepened(
+            design.project(self.rough), loss.output.targets
+        )
 
         z, self.work = self.linear(self.least_squares), 0
         is_probability = loss.output.name == "probability"
@@ -68,6 +66,19 @@ class Objective:
         if targets == "non-negative":
             return np.log(y + _FOR_ZEROS * (self.weights @ y or 1))
         return y if targets == "real" else 4 * y - 2
+
+    def _steepened(self, point: Array, targets: str) -> Array:
+        """Rough targets flatten a fit. This undoes that, for normal columns."""
+        design, tilt = self.design, point[self.design.intercept :]
+        if targets == "soft label":  # As in discriminant analysis, by 1/(1 − R²).
+            point /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
+        elif targets == "non-negative" and design.intercept and self.y.any():
+            # By Stein's lemma, y's own slopes are its mean times those of its log mean.
+            plain = design.project(self.y)
+            gain = plain[1:].dot(tilt) / plain[0] / (tilt.dot(tilt) + DOUBLE)
+            tilt *= min(max(gain, 1), 2)
+            point[0] += np.log(plain[0] / self.weights.dot(np.exp(self.linear(point))))
+        return point
 
     def linear(self, point: Array) -> Array:
         return point.reshape(self.shape).dot(self.design.basis).T
@@ -159,13 +170,14 @@ class Candidate:
         """A large change in z: 1 on a log scale, and otherwise a typical residual."""
         if not self.objective.is_regression:
             return 1.0
-        misses, middle = abs(self.objective.y - self.z), len(self.z) // 2
-        size = max(map(abs, self.point.tolist()))
-        misses.partition(middle)
+        y, few = self.objective.y, self.objective.design.sample
+        misses, size = abs(y[few] - self.z[few]), max(map(abs, self.point.tolist()))
+        misses.partition(middle := len(misses) // 2)
         least = _FEW_ROUNDINGS * self.objective.precision * size
-        if misses[middle] < least and misses.max() <= _FEW_ROUNDINGS * DOUBLE * size:
-            return size or 1.0  # A perfect fit has no typical residual.
-        return float(max(misses[middle], least)) or 1.0
+        if misses[middle] > least:
+            return float(misses[middle])
+        is_perfect = abs(y - self.z).max() <= _FEW_ROUNDINGS * DOUBLE * size
+        return (size if is_perfect else least) or 1.0
 
     @cached_property
     def gradient(self) -> Array:
@@ -189,8 +201,10 @@ class Candidate:
     @cached_property
     def curvature(self) -> tuple[Array, Array]:
         """How much the objective bends along each of its axes, and those axes."""
-        design = self.objective.design
-        hessian = design.products(self.bend(design.weights))
+        design, bends = self.objective.design, self.bend(np.ones(1))
+        if not design.l2 and (bends == bends[0]).all():  # It is a round bowl.
+            return bends[:1], np.eye(len(self.point))
+        hessian = design.products(bends * design.weights)
         hessian[~np.isfinite(hessian)] = 0
         return np.linalg.eigh(hessian + 2 * design.penalty if design.l2 else hessian)
 
