@@ -13,8 +13,8 @@ from lossbook.fitting.objective import Candidate, Objective
 from lossbook.fitting.separation import require_overlap
 from lossbook.fitting.starts import afresh, around, first_guess
 
-# How much care a search takes. Our own losses on numbers hold no clip or second dip.
-_OURS, _UNKNOWN, _HILLY = 1, 4, 8
+_BRIEF, _THOROUGH = 1, 4  # Degrees of care in a search.
+_FEW_ROWS = 0.2
 _REFITS = 1, 0, 10, 0, 3  # Refitting sheds outliers, but also makes the starts alike.
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
 _HOPELESS = 0.25  # So do all that are higher than the best by this share.
@@ -47,7 +47,7 @@ def minimise(objective: Objective, start: Array | None) -> Candidate:
 def _lowest_valley(best: Candidate) -> Candidate:
     """Descend from fresh starts. The more valleys they find, the longer it goes on."""
     objective, rng = best.objective, np.random.default_rng(0)
-    care = _OURS if objective.loss.derivatives and objective.is_regression else _UNKNOWN
+    care = _BRIEF if _is_nearly_convex(best) else _THOROUGH
     best = _unrefuted(best, rng, care)
     depths, valleys = [best.value], 1
     for refits in cycle(_REFITS):
@@ -55,9 +55,9 @@ def _lowest_valley(best: Candidate) -> Candidate:
         is_idle = _stay_in_the_bowl(best, moves, looks=3 * care)
         depths += [best.value] * is_idle.sum()
         for start in [best.moved(move) for move in moves[~is_idle]]:
-            end, care = descend(start), _HILLY
+            end, care = descend(start), _THOROUGH
             hopeless = best.value + best.tolerance(_HOPELESS)
-            if end.value < hopeless:
+            if end.value < hopeless and (valleys > 1 or end.beats(best)):
                 end = _unrefuted(end, rng, care * valleys**2)
             depths.append(min(end.value, hopeless))
             best = end if end.beats(best) else best
@@ -73,6 +73,14 @@ def _lowest_valley(best: Candidate) -> Candidate:
         raise refusals.too_many_valleys(best)
     crept = creep(best)  # A numerical slope may have stepped over a kink.
     return crept if crept.beats(best) else best
+
+
+def _is_nearly_convex(best: Candidate) -> bool:
+    """Whether a known loss on numbers curves upwards for all but a few rows."""
+    objective, known = best.objective, best.objective.loss.derivatives
+    if not (known and objective.is_regression):
+        return False
+    return objective.weights.dot(known(objective.y, best.z)[1] < 0) < _FEW_ROWS
 
 
 def _unrefuted(best: Candidate, rng: Generator, care: int) -> Candidate:
