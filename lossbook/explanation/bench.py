@@ -1,31 +1,23 @@
 """Calling an unknown loss, with y written as it expects."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lossbook.calculus import vet
 from lossbook.contract import Array, Loss, resolve
-from lossbook.explanation.evidence import TOLERANCE, common_ratio, spread
+from lossbook.explanation.evidence import TOLERANCE
 
 MOST_CLASSES = 30
-
-
-class Labels(Enum):
-    """How a loss on two classes writes y, with the advice that this calls for."""
-
-    PLAIN = ""
-    SIGNED = "It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. "
-    WINNER_FIRST = "It takes the first to win: to fit it, flip the gap by y. "
+_ONE_OUTPUT = np.ones(7), np.linspace(0.2, 0.8, 7)  # A batch that suits any such loss.
 
 
 class Bench:
     """A loss that can be called on any arrays that broadcast, without checks."""
 
     refusal: Exception | None = None  # The first error that the loss raised.
+    signed = winner_first = False  # It wants labels of ±1, or takes the first to win.
 
     def __init__(self, loss: Loss) -> None:
         given = resolve(loss)  # It gets copies, in case it works in place.
@@ -35,31 +27,30 @@ class Bench:
         self.output = self.loss.output.name
         self.multiclass = self.loss.output.targets == "class"
         y, at = self._accepted_batch()
-        self.precision = vet(self.loss, y, at)
+        self.precision, self.one_hot = vet(self.loss, y, at), y.ndim == 2
         count = at.shape[1] if self.multiclass else 2
         self.classes = 3 if count > MOST_CLASSES else count  # Then any number will do.
-        self.one_hot, self.labels = y.ndim == 2, Labels.PLAIN
         if self.output in ("score", "logit", "score_gap"):
-            self.labels = self._find_labels()
+            self._find_labels()
 
     def __call__(self, y: ArrayLike, at: ArrayLike) -> Array:
         """The loss. It is given flat arrays, as it is in a fit."""
         at = np.asarray(at)
         row = at.shape[-1:] if self.multiclass else ()
-        shape = np.broadcast_shapes(np.shape(y), at.shape[: at.ndim - len(row)])
+        shape = np.broadcast_shapes(np.shape(y), self.loss.output.samples(at))
         at = np.broadcast_to(at, shape + row).reshape(-1, *row)
         y = np.broadcast_to(y, shape).ravel().astype(int if row else at.dtype)
         y = np.eye(self.classes)[y] if self.one_hot else y
-        y = 2 * y - 1 if self.labels is Labels.SIGNED else y
-        at = (2 * y - 1) * at if self.labels is Labels.WINNER_FIRST else at
+        y = 2 * y - 1 if self.signed else y
+        at = (2 * y - 1) * at if self.winner_first else at
         return self._where_defined(y, at).reshape(shape)
 
     def _where_defined(self, y: Array, at: Array) -> Array:
         """The loss, or NaN for the rows that it refuses."""
         if (values := self._attempt(y, at)) is not None:
             return values
-        rows, half = {0, len(y) // 2, len(y) - 1}, len(y) // 2
-        if all(self._attempt(y[[row]], at[[row]]) is None for row in rows):
+        half = len(y) // 2
+        if all(self._attempt(y[[row]], at[[row]]) is None for row in (0, half, -1)):
             return np.full(len(y), np.nan)
         first = self._where_defined(y[:half], at[:half])
         return np.append(first, self._where_defined(y[half:], at[half:]))
@@ -71,36 +62,24 @@ class Bench:
             self.refusal = self.refusal or error
             return None
 
-    def _batches(self) -> Iterator[tuple[Array, Array]]:
-        """Ordinary inputs, of which one suits any loss. The most classes come first."""
-        if not self.multiclass:
-            yield from ((np.full(7, y), np.linspace(0.2, 0.8, 7)) for y in (1.0, 0.5))
-            return
+    def _accepted_batch(self) -> tuple[Array, Array]:
+        """Ordinary inputs that suit the loss, with as many classes as it takes."""
         for count in range(MOST_CLASSES + 1, 1, -1):
             y = np.arange(2 * count + 1) % count
-            logits = np.sin(np.arange(len(y) * count)).reshape(-1, count)
-            yield from ((y, logits), (np.eye(count)[y], logits))
-
-    def _accepted_batch(self) -> tuple[Array, Array]:
-        for y, at in self._batches():
-            if self._attempt(y, at) is not None:
-                return y, at
+            logits = np.sin(np.outer(y + 1, y[:count]))
+            batches = [(y, logits), (np.eye(count)[y], logits)]
+            for batch in batches if self.multiclass else [_ONE_OUTPUT]:
+                if self._attempt(*batch) is not None:
+                    return batch
         raise ValueError(
             f"{self.refusal}\n\nTo be explained, {self.loss.name} must take whole "
             "arrays of any length (use np, not math), with one output or up to "
             f"{MOST_CLASSES} class logits a row. Fix any other with functools.partial."
         ) from self.refusal
 
-    def _find_labels(self) -> Labels:
-        scores = np.linspace(-3, 3, 12)
-        minus, zero, one = self([[-1], [0], [1]], scores)
-        if self.output == "score_gap" and (zero == one).all():
-            return Labels.WINNER_FIRST
-        # With ±1, y = 0 favours neither sign, and y = -1 wants a low score. That can
-        # also come of carrying a formula for 0 and 1 on, but then y = 1 is no mirror.
-        is_neutral = not spread(zero - zero[::-1]) > TOLERANCE * spread(one)
-        is_carried_on = not spread(minus + one - 2 * zero) > TOLERANCE * spread(one)
-        is_mirrored = common_ratio(np.diff(minus[::-1]) / np.diff(one))
-        has_own_curve = minus[0] < minus[-1] and not is_carried_on
-        is_signed = is_neutral and (is_mirrored or has_own_curve)
-        return Labels.SIGNED if is_signed else Labels.PLAIN
+    def _find_labels(self) -> None:
+        minus, zero, one = self([[-1], [0], [1]], np.linspace(-3, 3, 12))
+        self.winner_first = self.output == "score_gap" and (zero == one).all()
+        # With ±1, y = 0 favours neither sign, and y = -1 pays more for a high score.
+        is_neutral = np.ptp(zero - zero[::-1]) <= TOLERANCE * np.ptp(one)
+        self.signed = is_neutral and minus[-1] > zero[-1]

@@ -2,36 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from enum import Enum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import DOUBLE, Array, Loss, as_numbers
+from lossbook.contract import Array, Loss, as_numbers
 from lossbook.contract.inputs import UNBOUNDED
 from lossbook.contract.links import sigmoid
-from lossbook.explanation.evidence import TOLERANCE, draw_scales, spread
+from lossbook.explanation.evidence import TOLERANCE
 from lossbook.explanation.probe import Kind, Probe
-from lossbook.explanation.shape import Growth, Tail, tails_of
+from lossbook.explanation.shape import Tail, tails_of
 
-_MOST_COUNTS = 2000
-_OUTPUTS_TRIED = 24
-_EDGE, _PACE = 16, 4  # Shares are followed to logits of ±16, amounts to logs of ±64.
+_MOST_COUNTS, _MOST_POINTS = 10_000, 50_000
+_NEGLIGIBLE = 1e-6  # As a share of the whole area.
 _NEAREST = 1e-12
-NEGLIGIBLE = 1e-6  # As a share of the whole area.
-_CELLS, _MOST_ROUNDS = 1600, 16
-# A cell has eight steps, and a point beyond each end to show a peak at its edge.
-_POINTS = np.arange(-1, 10) / 8
-_SIMPSON = np.array([1, 4, 2, 4, 2, 4, 2, 4, 1]) / 24
-_COARSER = np.array([1, 0, 4, 0, 2, 0, 4, 0, 1]) / 12
-
-
-class Obstacle(Enum):
-    """Why a loss is no negative log-likelihood."""
-
-    INFINITE = "the area under exp(-loss) is infinite"
-    OVERFLOW = "floating point overflows before exp(-loss) dies away"
-    CHANGING = "the total of exp(-loss) changes with the model's output"
 
 
 @dataclass(frozen=True)
@@ -39,7 +23,7 @@ class Density:
     """exp(−loss), divided by its total over the values that y can take."""
 
     support: Kind
-    with_zero: bool  # Whether amounts have a lump of probability at 0, as Tweedie's do.
+    with_zero: bool  # Whether y can be 0: a count can, and so can Tweedie's amounts.
     probe: Probe = field(repr=False)
     log_total: float = field(repr=False)
 
@@ -51,11 +35,8 @@ class Density:
             soft = self.probe.multiclass and y.shape == at.shape
             return np.exp(-(loss if soft else self.probe)(y, at) - self.log_total)
         y = as_numbers("y", y, UNBOUNDED)
-        possible = {
-            Kind.POSITIVE: (y > 0) | ((y == 0) & self.with_zero),
-            Kind.COUNT: (y >= 0) & (y == np.floor(y)),
-            Kind.SHARE: (y > 0) & (y < 1),
-        }.get(self.support, np.isfinite(y))
+        possible = self.support.holds(y) | ((y == 0) & self.with_zero)
+        possible &= (y == np.floor(y)) | (self.support is not Kind.COUNT)
         y = np.where(possible, y, self.probe.ordinary[0])
         costs = np.fmin(self.probe(y, loss.output.check_values(at)), np.inf)
         return np.where(possible, np.exp(-costs - self.log_total), 0)[()]
@@ -84,121 +65,80 @@ def implied_noise(loss: Loss) -> Callable[..., Array]:
     """
     probe = Probe(loss)
     noise = noise_of(probe, tails_of(probe))
-    if isinstance(noise, Obstacle):
-        raise ValueError(f"As written, this loss has no noise model: {noise.value}.")
+    if isinstance(noise, str):
+        raise ValueError(f"As written, this loss has no noise model: {noise}.")
     return noise
 
 
-def noise_of(probe: Probe, tails: list[Tail]) -> Density | Obstacle:
-    """Claim: exp(−loss) has a finite total over y, the same at every output."""
-    if probe.kind is Kind.RESIDUAL:
-        return _residual_noise(probe, tails)
+def noise_of(probe: Probe, tails: list[Tail]) -> Density | str:
+    """Claim: exp(−loss) has one finite total at every output. Or else, why not."""
+    if probe.kind is Kind.RESIDUAL and any(tail.cut_short for tail in tails):
+        return "floating point overflows before exp(-loss) dies away"
     # Over a few classes, any small enough loss has a nearly constant total.
     size = min(probe.unit, 1) if probe.kind is Kind.CLASS else 1
     for support, with_zero, totals in _log_totals(probe):
-        slack = TOLERANCE * size + probe.doubt(totals).min(initial=np.inf)
-        if totals.size > 2 and np.isfinite(totals).all() and spread(totals) < slack:
-            return Density(support, with_zero, probe, float(np.median(totals)))
-    endless = totals.size and (totals == np.inf).all()
-    return Obstacle.INFINITE if endless else Obstacle.CHANGING
-
-
-def _residual_noise(probe: Probe, tails: list[Tail]) -> Density | Obstacle:
-    """Moving the output only slides the curve along, so one total is enough."""
-    if probe.period:
-        turn = np.linspace(0, probe.period, 20_000, endpoint=False)
-        total = np.logaddexp.reduce(-probe(turn, 0.0)) + np.log(turn[1])
-        return Density(Kind.REAL, False, probe, total)
-    (total,) = log_areas(lambda _, r: probe(probe.centre + r, 0.0), 1, probe.precision)
-    if np.isinf(total) or {Growth.LEVEL, Growth.FALLING} & {t.growth for t in tails}:
-        return Obstacle.INFINITE
-    edges = 0.99 * np.array([tail.overflow or np.nan for tail in tails])
-    left_out = np.log(edges) - probe.missing(probe.ordinary, edges * [-1, 1])
-    if np.isnan(total) or (left_out > total + np.log(NEGLIGIBLE)).any():
-        return Obstacle.OVERFLOW
-    return Density(Kind.REAL, False, probe, total)
+        if np.ptp(totals) < TOLERANCE * size + probe.doubt(totals).min():
+            return Density(support, with_zero, probe, np.median(totals))
+    if np.nanmin(totals, initial=np.inf) == np.inf:
+        return "the area under exp(-loss) is infinite"
+    return "the total of exp(-loss) changes with the model's output"
 
 
 def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
     """Each set that y may range over, and its log totals at outputs of many sizes."""
+    if probe.period:
+        turn = np.linspace(0, probe.period, 20_000, endpoint=False)
+        yield Kind.REAL, False, np.logaddexp.reduce(np.log(turn[1]) - probe(turn, 0.0))
     if probe.kind is Kind.CLASS:
         logits = np.random.default_rng(0).uniform(-1, 1, (200, probe.classes))
-        logits *= draw_scales(200, 0.01, 6)[:, None]
+        logits *= np.geomspace(0.05, 6, 200)[:, None]
         costs = probe.predicting(probe.ordinary[:, None], logits)
         yield Kind.CLASS, False, np.logaddexp.reduce(-costs)
     # No formula says whether it is meant for counts or for amounts.
     if probe.kind in (Kind.COUNT, Kind.POSITIVE):
-        means = draw_scales(8, 0.01, _MOST_COUNTS / 2)[:, None]
-        costs = np.fmin(probe.predicting(np.arange(_MOST_COUNTS), means), np.inf)
-        totals = np.logaddexp.reduce(-costs, axis=1)
-        died_away = -costs[:, -1] < totals + np.log(NEGLIGIBLE / _MOST_COUNTS)
-        yield Kind.COUNT, False, totals[died_away]
+        costs = probe.predicting(np.c_[:_MOST_COUNTS], np.geomspace(0.01, 300, 8))
+        yield Kind.COUNT, True, np.logaddexp.reduce(-np.fmin(costs, np.inf))
     if probe.kind in (Kind.CLASS, Kind.COUNT):
         return
-    guesses = probe.draw_targets(_OUTPUTS_TRIED)
+    guesses = np.unique(probe.targets(12))
     # Past this size, rounding would swamp noise of an everyday width.
     guesses = guesses[abs(guesses) * probe.precision < TOLERANCE / 10]
-
-    def stretched(row: Array, t: Array) -> Array:
-        y = guesses[row] * np.exp(_PACE * t)
-        stretch = _PACE * y
-        if probe.kind is Kind.SHARE:
-            y = sigmoid(t + np.log(guesses[row] / (1 - guesses[row])))
-            stretch = y * (1 - y)
-        return probe.predicting(y, guesses[row]) - np.log(stretch)
-
-    def cost(row: Array, t: Array) -> Array:
-        """The loss along the whole line of t, which stretches amounts and shares."""
-        if probe.kind is Kind.REAL:
-            return probe.predicting(guesses[row] + t, guesses[row])
-        # Floats run out where a U-shaped density still has mass. So past an edge we
-        # carry straight on, which is exact for a power of y or of 1 - y.
-        edge = t.clip(-_EDGE, _EDGE)
-        here, before = stretched(row, edge), stretched(row, edge - np.sign(edge))
-        beyond = here + (here - before).round(9) * abs(t - edge)
-        return np.where(t == edge, here, beyond)
-
-    totals = log_areas(cost, len(guesses), probe.precision)
+    totals = np.array([_log_area(probe, guess) for guess in guesses])
     if probe.kind is Kind.POSITIVE:
         lumps = -probe.predicting(0, guesses)
         yield Kind.POSITIVE, lumps.max() > -np.inf, np.logaddexp(totals, lumps)
     yield probe.kind, False, totals
 
 
-def log_areas(cost: Callable[[Array, Array], Array], curves: int, eps: float) -> Array:
-    """The log of the area under exp(−cost(k, t)) over all t, for each curve k.
+def _log_area(probe: Probe, guess: Array) -> float:
+    """The log of the area under exp(−loss) over y, when `guess` is predicted."""
 
-    Cells widen with their distance from 0. One is split for as long as two rules
-    disagree about its area, or it shows a peak that falls between its points. The
-    result is NaN if a curve is still dying away where numbers of precision `eps` end.
-    """
-    reach = 1e15 if eps > DOUBLE else 1e60  # A loss can still square this.
-    ladder = np.geomspace(_NEAREST, reach, _CELLS // 2 // curves)
-    edges = np.r_[-ladder[::-1], 0, ladder]
-    owner = np.repeat(np.arange(curves), len(edges) - 1)
-    left, width = np.tile(edges[:-1], curves), np.tile(np.diff(edges), curves)
-    settled = np.full(curves, -np.inf)
-    for _ in range(_MOST_ROUNDS):
-        costs = cost(owner[:, None], left[:, None] + width[:, None] * _POINTS)
-        costs = np.where(np.isfinite(costs), costs, np.inf)
-        inner = costs[:, 1:-1]
-        least = np.nan_to_num(inner.min(axis=1))
-        heights, size = np.exp(least[:, None] - inner), np.log(width) - least
-        areas = size + np.log(heights @ _SIMPSON)
-        errors = size + np.log(abs(heights @ (_SIMPSON - _COARSER)))
-        totals = settled.copy()
-        np.logaddexp.at(totals, owner, areas)
-        before, after = costs[:, :-2] - inner, costs[:, 2:] - inner
-        peak = (before > 0) & (after > 0) & (before + after > 1 + abs(inner) / 100)
-        split = peak.any(axis=1) | (errors > totals[owner] + np.log(NEGLIGIBLE))
-        if not 0 < split.sum() < _CELLS:
+    def log_height(t: Array) -> Array:
+        """Along an axis t that is stretched so that a power of y falls straight."""
+        y = guess + probe.centre + _NEAREST * np.sinh(t)
+        stretch = _NEAREST * np.cosh(t)
+        if probe.kind is Kind.POSITIVE:
+            y = stretch = guess * np.exp(t)
+        if probe.kind is Kind.SHARE:
+            y = sigmoid(t + np.log(guess / (1 - guess)))
+            stretch = y * (1 - y)
+        return np.fmax(np.log(stretch) - probe.predicting(y, guess), -np.inf)
+
+    reach = 16 if probe.kind is Kind.SHARE else 70  # A float32 can still square that.
+    # Beyond each end we carry straight on, since a heavy tail still has mass there.
+    last, before = log_height(np.outer([1, 0.95], [-reach, reach]))
+    fall = (before - last) / (0.05 * reach)
+    beyond = (last - np.log(np.fmax(fall.round(9), 0)))[last > -np.inf]
+    t = np.linspace(-reach, reach, 4001)
+    for _ in range(10):
+        logs = np.nan_to_num(log_height(t), posinf=-np.inf, neginf=-np.inf)
+        heights = np.exp(logs - logs.max())
+        area = np.trapezoid(heights, t)
+        # Split the cells that are steep, or beside a peak that may be far higher.
+        split = abs(np.diff(heights)) * np.diff(t) > _NEGLIGIBLE * area
+        peak = (logs > np.roll(logs, 1)) & (logs > np.roll(logs, -1))
+        split |= peak[1:] | peak[:-1]
+        if len(t) > _MOST_POINTS:
             break
-        np.logaddexp.at(settled, owner[~split], areas[~split])
-        left = (left[split, None] + width[split, None] * _POINTS[1:9]).ravel()
-        owner, width = np.repeat(owner[split], 8), np.repeat(width[split] / 8, 8)
-    far = reach * np.tile([-1, 1, -NEGLIGIBLE, NEGLIGIBLE], (curves, 1))
-    last, earlier = np.hsplit(np.log(abs(far)) - cost(np.c_[:curves], far), 2)
-    totals[(last > totals[:, None] + np.log(NEGLIGIBLE)).any(axis=1)] = np.nan
-    # The area is infinite unless each further tenfold step adds less than the last.
-    totals[((last >= earlier - NEGLIGIBLE) & (last > -np.inf)).any(axis=1)] = np.inf
-    return totals
+        t = np.union1d(t, np.linspace(t[:-1][split], t[1:][split], 9))
+    return np.logaddexp.reduce([logs.max() + np.log(area), *beyond])

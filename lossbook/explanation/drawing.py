@@ -4,13 +4,15 @@ import numpy as np
 
 from lossbook.contract import Array
 from lossbook.explanation.density import Density
-from lossbook.explanation.lesson import SWEEP, Lesson, risks, truths
+from lossbook.explanation.lesson import SWEEP, Lesson, truths
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explorer import Bars, Line, Panel, Rule, Scene
 from lossbook.explorer.marks import Mark
 
 _TITLES = "It punishes", "It assumes", "It teaches", "Excess risk"
 _SPAN = np.linspace(-1, 1, 200)
+_ODDS = np.arange(0.5, 101) / np.arange(100.5, 0, -1)
+SKEWED = np.sqrt(_ODDS)  # A log-logistic sample, whose median is 1.
 Plot = tuple[list[Mark], str, str]  # A panel's marks, and the labels of its axes.
 
 
@@ -42,22 +44,17 @@ def _excess(x: Array, risk: Array, xlabel: str) -> Plot:
 
 
 def _on_numbers(probe: Probe, noise: Density | None, size: float) -> list[Plot]:
-    (guess,) = value = probe.ordinary[:1]
-    at = probe.off_by(value, _SPAN * (5 * size if probe.kind is Kind.RESIDUAL else 2))
-    y = guess + probe.centre + 3.5 * size * _SPAN
-    if noise and probe.kind is Kind.RESIDUAL and not probe.period:
-        y = probe.centre + 1.5 * _SPAN / np.fmin(noise(probe.centre), 1e3)
-    elif probe.kind is Kind.COUNT or (noise and noise.support is Kind.COUNT):
-        y = np.arange(11.0)
-    elif probe.positive:
-        y = np.arange(1, 200) / (200 if probe.kind is Kind.SHARE else 20)
+    guess, is_residual = probe.ordinary[0], probe.kind is Kind.RESIDUAL
+    at = probe.off_by(guess, _SPAN * (5 * size if is_residual else 2))
+    width = 3.5 * size if is_residual else 4 * guess
+    support = noise.support if noise else probe.kind
+    if noise and support is Kind.RESIDUAL:
+        width = 1.5 / np.fmin(noise(probe.centre), 1e3)
+    y = guess + probe.centre + width * _SPAN
+    y = np.arange(11.0) if support is Kind.COUNT else y[support.holds(y)]
 
-    from statistics import NormalDist  # Slow to import in a page.
-
-    sample = np.exp([NormalDist(0, 0.9).inv_cdf((k + 0.5) / 101) for k in range(101)])
-    sample *= 0.05 if probe.kind is Kind.SHARE else size
-    sample = np.ceil(8 * sample) if probe.kind is Kind.COUNT else sample
-    median = np.median(sample)
+    median = {Kind.SHARE: 0.05, Kind.COUNT: 8}.get(probe.kind, size)
+    sample = np.ceil(median * SKEWED) if probe.kind is Kind.COUNT else median * SKEWED
     grid = median * np.linspace(0.2, 4, 300) - probe.centre
     risk = probe.predicting(sample, grid[:, None]).mean(axis=1)
     tally, bins = np.histogram(sample, 16, (0, 4 * median))
@@ -67,10 +64,10 @@ def _on_numbers(probe: Probe, noise: Density | None, size: float) -> list[Plot]:
     if not probe.period:  # On a circle, these depend on where it is cut.
         marks.append(Rule(median, dash="dotted", color="truth", label="median"))
         marks.append(Rule(sample.mean(), color="truth", label="mean"))
-    curve = Line(at, probe(value, at), color="loss")
+    curve = Line(at, probe(guess, at), color="loss")
     return [
         ([curve], probe.label, f"loss, y = {guess:g}"),
-        _assumed(y, probe.predicting(y, value), noise, f"y, if {guess:g} is predicted"),
+        _assumed(y, probe.predicting(y, guess), noise, f"y, if {guess:g} is predicted"),
         (marks, "y, in a skewed sample", "count"),
         _excess(grid, risk, "prediction for that sample"),
     ]
@@ -86,7 +83,7 @@ def _on_classes(probe: Probe, noise: Density | None, best: Array) -> list[Plot]:
     taught: list[Mark] = [Line(SWEEP, best.clip(-8, 8), width=3, label="best")]
     if probe.output != "score":
         taught.append(Line([0, 1], [0, 1], "dashed", color="truth", label="honest"))
-    (risk,) = risks(probe, truths(probe, np.array([0.2])), logits[None])
+    (risk,) = truths(probe, np.array([0.2])) @ costs
     return [
         ([one, zero], label, "loss"),
         _assumed(x, costs[1], noise, f"{label}, when y = 1"),

@@ -1,8 +1,8 @@
-"""How a claim is tested: on random draws, with rounding allowed for.
+"""How a claim is tested: on many trials, with rounding allowed for.
 
 Each claim says that some average of changes in the loss is never negative. "Convex"
 averages the steps to two neighbours; "the mean" and "proper" average, over y, the step
-to a rival prediction. One draw whose `Reading.sign` is negative refutes the claim.
+to a rival prediction. One trial whose `Reading.sign` is negative refutes the claim.
 """
 
 from dataclasses import dataclass
@@ -10,10 +10,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from lossbook.calculus import Curve
 from lossbook.contract import Array
 
 # Gains and losses that cancel to this share count as equal: an epsilon is no fault.
 TOLERANCE = 1e-3
+_SEARCH_STEPS = 120
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,18 @@ class Reading:
         return type(self)((weights * self.values).sum(0), (weights * doubt).sum(0))
 
 
-def common_ratio(ratios: Array) -> float | None:
-    """The one positive value that all these ratios share, if they do."""
-    ratios = ratios[~np.isnan(ratios)]
-    middle = float(np.median(ratios)) if ratios.size else 0
-    shared = np.allclose(ratios, middle, TOLERANCE)
-    return middle if 0 < middle < np.inf and shared else None
+def lowest(costs: Curve, guesses: Array) -> Array:
+    """The lowest point of each cost, which is a row of what `costs` returns.
 
-
-def draw_scales(count: int, smallest: float, largest: float) -> Array:
-    """Seeded sizes in rising order that leave no gap, with most of everyday size."""
-    ranks = (np.arange(count) + np.random.default_rng(0).random(count)) / count
-    knots = np.geomspace(smallest, largest, 7)[[0, 1, -2, -1]]
-    knots[1:3] = max(knots[1], 0.1), min(knots[2], 1e3)
-    return np.exp(np.interp(ranks, [0, 0.2, 0.8, 1], np.log(knots)))
-
-
-def spread(values: Array) -> Array:
-    """The range of the finite values along the last axis, or NaN if there are none."""
-    finite = np.where(np.isfinite(values), values, np.nan)
-    return np.fmax.reduce(finite, -1) - np.fmin.reduce(finite, -1)
+    From the best guess it steps along each axis: further after a gain, less after none.
+    """
+    axes = np.eye(guesses.shape[1])
+    moves = np.vstack([0 * axes[0], axes, -axes])
+    points = guesses[np.fmin(costs(guesses[None]), np.inf).argmin(axis=1)]
+    stride = abs(points).max(axis=1, keepdims=True) / 4
+    for _ in range(_SEARCH_STEPS):
+        tries = points[:, None] + stride[:, None] * moves
+        choice = np.fmin(costs(tries), np.inf).argmin(axis=1)
+        points = points + stride * moves[choice]
+        stride *= np.where(choice[:, None] > 0, 1.2, 0.4)
+    return points

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from lossbook.explanation.density import Density, Obstacle
+from lossbook.explanation.density import Density
 from lossbook.explanation.lesson import SWEEP, Lesson, Target
 from lossbook.explanation.probe import Kind, Probe
 from lossbook.explanation.shape import Growth, Shape, Tail
 from lossbook.explorer.typography import typeset
 
+_USUAL = np.searchsorted(SWEEP, 0.1)
+_PLAINLY_OFF = 0.01  # A forecast this far from the truth makes a good example.
 _TRIED = {
     Kind.POSITIVE: "positive y and predictions",
     Kind.COUNT: "counts of many sizes",
@@ -34,9 +36,11 @@ def _number(value: float, *unlike: float) -> str:
 
 def _grows(tail: Tail, gap: str | None = None) -> str:
     """A tail in words. With a `gap`, its distance is log(1/gap) from an edge."""
+    if gap and gap != "q" and tail.growth is Growth.LEVEL:
+        return "stays finite"
     if tail.level is not None:
         where = " on the logit" if gap else ""
-        return f"levels off at {_number(tail.level)}, with no pull left{where}"
+        return f"levels off at {tail.level:zg}, with no pull left{where}"
     if gap and tail.growth in (Growth.POWER, Growth.EXPONENTIAL):
         pace = "faster than" if tail.power > 1 else "slower than"
         return f"grows {'like' if tail.power == 1 else pace} log(1/{gap})"
@@ -55,19 +59,16 @@ def growth(probe: Probe, tails: list[Tail]) -> str:
         each = [_grows(tail, gap).replace("error", "margin") for tail in tails]
         listed = "; it ".join(f"{words}, for class {k}" for k, words in enumerate(each))
         return f"{opening}, the loss {listed if len(set(each)) > 1 else each[0]}."
-    to_zero = probe.direct and probe.positive
-    to_one = probe.direct and probe.kind is Kind.SHARE
-    low = _grows(tails[0], "prediction" if to_zero else None)
-    high = _grows(tails[1], "(1 - prediction)" if to_one else None)
-    if to_zero and tails[0].growth is Growth.LEVEL:
-        low = "stays finite"
-    if to_one and tails[1].growth is Growth.LEVEL:
-        high = "stays finite"
-    if low == high and probe.direct and not to_zero:
+    (low, high), lower, upper = map(_grows, tails), "is far too low", "is far too high"
+    if probe.fenced:
+        lower, low = "nears 0", _grows(tails[0], "prediction")
+    elif probe.direct and low == high:
         return f"For large errors, the loss {low}."
-    lower = "nears 0" if to_zero else "is far too low"
-    upper = "it nears 1" if to_one else "it is far too high"
-    return f"When the {probe.label} {lower}, the loss {low}; when {upper}, it {high}."
+    if probe.fenced and probe.kind is Kind.SHARE:
+        upper, high = "nears 1", _grows(tails[1], "(1 - prediction)")
+    return (
+        f"When the {probe.label} {lower}, the loss {low}; when it {upper}, it {high}."
+    )
 
 
 def symmetry(probe: Probe, shape: Shape) -> str:
@@ -75,7 +76,7 @@ def symmetry(probe: Probe, shape: Shape) -> str:
         return f"It treats the classes {'differently' if shape.dearer else 'alike'}."
     amount = "amount" if probe.direct else f"step in the {probe.label}"
     if not shape.dearer:
-        opening = "For positive y, predicting" if probe.positive else "Predicting"
+        opening = "For positive y, predicting" if probe.kind.low == 0 else "Predicting"
         return f"{opening} too high or too low by the same {amount} costs the same."
     if len(shape.dearer) > 1:
         return (
@@ -103,16 +104,22 @@ def punishes(probe: Probe, shape: Shape) -> str:
         answer += f" Its formula overflows at an error of {_number(min(edges))}."
     if probe.kind is not Kind.CLASS and (ignored := probe.ignored()):
         answer += f" It ignores rows where y is {' or '.join(map(str, ignored))}."
-    return probe.labels.value + answer
+    if probe.signed:
+        return (
+            f"It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. {answer}"
+        )
+    if probe.winner_first:
+        return f"It takes the first to win: to fit it, flip the gap by y. {answer}"
+    return answer
 
 
-def assumes(probe: Probe, noise: Density | Obstacle, target: Target) -> str:
+def assumes(probe: Probe, noise: Density | str, target: Target) -> str:
     """Only one kind of noise teaches each of the targets that are named here."""
-    if isinstance(noise, Obstacle):
-        return f"As written, no noise model: {noise.value}."
+    if isinstance(noise, str):
+        return f"As written, no noise model: {noise}."
     if probe.kind is not Kind.RESIDUAL:
         model = "drawn with chances proportional to exp(-loss)"
-        if noise.with_zero:
+        if noise.with_zero and noise.support is Kind.POSITIVE:
             model += ", with a lump of probability at 0"
         if target is Target.PROBABILITY:
             model = "a categorical label" if probe.multiclass else "a Bernoulli label"
@@ -133,10 +140,12 @@ def teaches(probe: Probe, lesson: Lesson) -> str:
     share = _number(100 * lesson.number, 50, 100)
     words = lesson.target.value.format(number=number, share=share, output=probe.label)
     if lesson.target is Target.DISTORTED and lesson.best is not None:
-        told = _number(round(np.interp(lesson.number, SWEEP, lesson.best), 5))
+        off = abs(lesson.best - SWEEP).round(4)
+        example = _USUAL if off[_USUAL] > _PLAINLY_OFF else off.argmax()
+        truth, told = _number(SWEEP[example]), _number(lesson.best[example].round(5))
         rest = " and the rest are equally likely" if probe.classes > 2 else ""
-        if told != number:  # The fault may lie with other classes.
-            words += f" When class 1 has probability {number}{rest}, no forecast does"
+        if told != truth:  # The fault may lie with other classes.
+            words += f" When class 1 has probability {truth}{rest}, no forecast does"
             words += f" better than {told}."
     return words
 

@@ -53,7 +53,7 @@ def test_a_periodic_loss_is_drawn_with_the_circular_mean(period):
     marks = marks_of(
         lambda y, prediction: 1 - np.cos(2 * np.pi * (y - prediction) / period)
     )
-    y = period / 7 * stats.lognorm(0.9).ppf((np.arange(101) + 0.5) / 101)
+    y = period / 7 * stats.fisk(2).ppf((np.arange(101) + 0.5) / 101)
     assert marks == {"best": pytest.approx(stats.circmean(y, high=period), rel=0.01)}
 
 

@@ -326,7 +326,7 @@ def test_a_loss_for_shares_is_a_loss_on_numbers(loss, predicts, is_likelihood):
 
 
 def test_the_best_share_solves_the_betas_likelihood_equation():
-    y = 0.05 * stats.lognorm(0.9).ppf((np.arange(101) + 0.5) / 101)
+    y = 0.05 * stats.fisk(2).ppf((np.arange(101) + 0.5) / 101)
     target = special.logit(y).mean()
     best = optimize.brentq(
         lambda mu: special.digamma(30 * mu) - special.digamma(30 - 30 * mu) - target,
