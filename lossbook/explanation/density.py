@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from lossbook.contract import Array, Loss, as_numbers
 from lossbook.contract.inputs import UNBOUNDED
 from lossbook.contract.links import sigmoid
-from lossbook.explanation.evidence import TOLERANCE
-from lossbook.explanation.probe import Kind, Probe
+from lossbook.explanation.bench import TOLERANCE, Kind
+from lossbook.explanation.probe import Probe
 from lossbook.explanation.shape import Tail, tails_of
 
 _MOST_COUNTS, _MOST_POINTS = 10_000, 50_000

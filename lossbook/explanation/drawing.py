@@ -3,25 +3,26 @@
 import numpy as np
 
 from lossbook.contract import Array
+from lossbook.explanation.bench import Kind
 from lossbook.explanation.density import Density
-from lossbook.explanation.lesson import SWEEP, Lesson, truths
-from lossbook.explanation.probe import Kind, Probe
+from lossbook.explanation.lesson import Lesson
+from lossbook.explanation.probe import Probe
 from lossbook.explorer import Bars, Line, Panel, Rule, Scene
 from lossbook.explorer.marks import Mark
 
 _TITLES = "It punishes", "It assumes", "It teaches", "Excess risk"
 _SPAN = np.linspace(-1, 1, 200)
 _ODDS = np.arange(0.5, 101) / np.arange(100.5, 0, -1)
-SKEWED = np.sqrt(_ODDS)  # A log-logistic sample, whose median is 1.
+_SKEWED = np.sqrt(_ODDS)  # A log-logistic sample, whose median is 1.
 Plot = tuple[list[Mark], str, str]  # A panel's marks, and the labels of its axes.
 
 
 @np.errstate(all="ignore")
 def draw(probe: Probe, noise: Density | None, lesson: Lesson) -> Scene:
-    if lesson.best is None:
+    if lesson.forecasts is None:
         plots = _on_numbers(probe, noise, probe.period / 7 or lesson.scale)
     else:
-        plots = _on_classes(probe, noise, lesson.best)
+        plots = _on_classes(probe, noise, lesson.forecasts)
     panels = [
         Panel(marks, xlabel=xlabel, ylabel=ylabel, title=title)
         for title, (marks, xlabel, ylabel) in zip(_TITLES, plots, strict=True)
@@ -54,7 +55,7 @@ def _on_numbers(probe: Probe, noise: Density | None, size: float) -> list[Plot]:
     y = np.arange(11.0) if support is Kind.COUNT else y[support.holds(y)]
 
     median = {Kind.SHARE: 0.05, Kind.COUNT: 8}.get(probe.kind, size)
-    sample = np.ceil(median * SKEWED) if probe.kind is Kind.COUNT else median * SKEWED
+    sample = np.ceil(median * _SKEWED) if probe.kind is Kind.COUNT else median * _SKEWED
     grid = median * np.linspace(0.2, 4, 300) - probe.centre
     risk = probe.predicting(sample, grid[:, None]).mean(axis=1)
     tally, bins = np.histogram(sample, 16, (0, 4 * median))
@@ -73,17 +74,19 @@ def _on_numbers(probe: Probe, noise: Density | None, size: float) -> list[Plot]:
     ]
 
 
-def _on_classes(probe: Probe, noise: Density | None, best: Array) -> list[Plot]:
+def _on_classes(probe: Probe, noise: Density | None, forecasts: tuple) -> list[Plot]:
     logits = np.outer(4 * _SPAN, probe.ordinary == 1)
     x = 4 * _SPAN if probe.multiclass else probe.link(logits)
     label = "logit of class 1 (others 0)" if probe.multiclass else probe.label
     costs = probe.predicting(probe.ordinary[:, None], logits)
     one = Line(x, costs[1], color="loss", label="y = 1")
     zero = Line(x, costs[0], "dashed", color="loss", label="y = 0")
-    taught: list[Mark] = [Line(SWEEP, best.clip(-8, 8), width=3, label="best")]
+    taught: list[Mark] = [
+        Line(forecasts[0], forecasts[1].clip(-8, 8), width=3, label="best")
+    ]
     if probe.output != "score":
         taught.append(Line([0, 1], [0, 1], "dashed", color="truth", label="honest"))
-    (risk,) = truths(probe, np.array([0.2])) @ costs
+    risk = np.where(probe.ordinary == 1, 0.2, 0.8 / (probe.classes - 1)) @ costs
     return [
         ([one, zero], label, "loss"),
         _assumed(x, costs[1], noise, f"{label}, when y = 1"),

@@ -11,15 +11,11 @@ import numpy as np
 
 from lossbook.contract import Array, Loss
 from lossbook.explanation import wording
+from lossbook.explanation.bench import Kind
 from lossbook.explanation.density import Density, noise_of
 from lossbook.explanation.drawing import draw
-from lossbook.explanation.lesson import (
-    SWEEP,
-    Target,
-    lesson_on_classes,
-    lesson_on_numbers,
-)
-from lossbook.explanation.probe import Kind, Probe
+from lossbook.explanation.lesson import Target, lesson_on_classes, lesson_on_numbers
+from lossbook.explanation.probe import Probe
 from lossbook.explanation.shape import Shape
 from lossbook.explorer import Scene
 
@@ -139,7 +135,7 @@ def explain(loss: Loss) -> Explanation:
         predicts=promised.name.lower() if promised in _NAMED else "other",
         quantile=lesson.number if target in (Target.MEDIAN, Target.QUANTILE) else None,
         proper=target is Target.PROBABILITY if on_classes and not is_score else None,
-        forecasts=None if lesson.best is None else (SWEEP.copy(), lesson.best),
+        forecasts=lesson.forecasts,
         caveat=wording.caveat(probe),
         _draw=partial(draw, probe, density, lesson),
     )

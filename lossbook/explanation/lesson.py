@@ -8,8 +8,8 @@ import numpy as np
 
 from lossbook.contract import Array
 from lossbook.contract.links import softmax
-from lossbook.explanation.evidence import TOLERANCE, Reading, lowest
-from lossbook.explanation.probe import Kind, Probe
+from lossbook.explanation.bench import TOLERANCE, Kind
+from lossbook.explanation.probe import Probe, Reading, lowest
 from lossbook.explanation.shape import Growth, Shape
 
 _BELOW = "of y: the value that has {share}% of the distribution below it."
@@ -45,7 +45,7 @@ class Lesson:
     target: Target
     # A quantile's or expectile's level, a factor, or a truth that shows a fault.
     number: float = 0.5
-    best: Array | None = None  # The best forecast or score, for each truth in SWEEP.
+    forecasts: tuple[Array, Array] | None = None  # Truths, and the best for each.
     scale: float = 1  # The size of error at which a loss stops teaching the mean.
 
 
@@ -109,9 +109,7 @@ def lesson_on_numbers(probe: Probe, shape: Shape) -> Lesson:
 
 def _trials(probe: Probe) -> tuple[Array, Array, Reading]:
     """Pairs of y in rising order of size, predictions for each, and their losses."""
-    one = probe.sizes(_DRAWS)
-    if probe.period:
-        one = np.geomspace(0.004, 0.4, _DRAWS) * probe.period
+    one = np.fmod(probe.sizes(_DRAWS), probe.period / 2.5 or np.inf)  # Not half a turn.
     shares = np.random.default_rng(0).uniform(0.05, 0.5, _DRAWS)
     shares[::7] *= probe.kind is Kind.SHARE  # Zero is often a special case.
     shares[::3] *= -1 if probe.kind is Kind.REAL else 1
@@ -121,10 +119,7 @@ def _trials(probe: Probe) -> tuple[Array, Array, Reading]:
     at[:, -1] *= probe.kind is not Kind.REAL  # Try predicting zero as well.
     at = np.where(probe.kind.holds(at), at, y.mean(axis=0))
     radians = 2 * np.pi / probe.period if probe.period else 1
-    loss = probe.read(partial(probe.predicting, y), at)
-    loss.doubt[:] += probe.doubt(
-        probe.unit * np.ptp(y, axis=0)
-    )  # Large terms may cancel unseen.
+    loss = probe.read(partial(probe.predicting, y), at, abs(y).max(axis=0))
     return radians * y, radians * at, loss
 
 
@@ -138,13 +133,8 @@ def _level(target: Target, y: Array, at: Array, loss: Reading) -> float:
 
 # True probabilities of class 1.
 SWEEP = np.sort(np.r_[0.001, 0.01, 0.499, 0.501, 0.99, 0.999, np.arange(1, 20) / 20])
+_USUAL, _PLAINLY_OFF = 0.1, 0.01  # A usual truth is the best example, if it shows much.
 _CLEAR_LEAD = 0.04  # By this much, the likeliest class deserves to win outright.
-
-
-def truths(probe: Probe, p: Array) -> Array:
-    """Distributions that give class 1 the probability p, and share the rest evenly."""
-    rest = (1 - p[:, None]) / (probe.classes - 1)
-    return np.where(probe.ordinary == 1, p[:, None], rest)
 
 
 def lesson_on_classes(probe: Probe) -> Lesson:
@@ -152,7 +142,9 @@ def lesson_on_classes(probe: Probe) -> Lesson:
     count, rng = probe.classes, np.random.default_rng(0)
     nearly_sure = 0.999 * np.eye(count) + 0.001 / count
     mixed = softmax(rng.uniform(-2.5, 2.5, (200 // count**2 + 4, count)))
-    truth = np.vstack([truths(probe, SWEEP), mixed, nearly_sure])
+    rest = (1 - SWEEP) / (count - 1)  # The other classes are equally likely.
+    swept = np.where(probe.ordinary == 1, SWEEP[:, None], rest[:, None])
+    truth = np.vstack([swept, mixed, nearly_sure])
     honest = np.log(truth)
 
     def risk(logits: Array) -> Array:
@@ -173,11 +165,11 @@ def lesson_on_classes(probe: Probe) -> Lesson:
         return ((cost <= least + slack) & (nudged != cost)).all()
 
     score, sweep = probe.output == "score", slice(len(SWEEP))
-    told = probe.link(best)[sweep] if score else softmax(best)[sweep, 1]
+    told = SWEEP.copy(), probe.link(best)[sweep] if score else softmax(best)[sweep, 1]
     if -np.inf in least or (risk(2 * best[:, None]) < least - slack).any():
-        return Lesson(Target.NOTHING, best=told)
+        return Lesson(Target.NOTHING, forecasts=told)
     if not score and is_the_one_best(honest):
-        return Lesson(Target.PROBABILITY, best=SWEEP.copy())
+        return Lesson(Target.PROBABILITY, forecasts=(SWEEP.copy(), SWEEP.copy()))
     factor = np.nanmedian(np.diff(honest[:, :2]) / np.diff(best[:, :2]))
     if factor > 0 and not probe.direct and is_the_one_best(honest / factor):
         return Lesson(Target.RESCALED, factor, told)
@@ -191,6 +183,9 @@ def lesson_on_classes(probe: Probe) -> Lesson:
     misled |= (lead > TOLERANCE) & ~(as_good & right).any(axis=1)
     only_class = (as_good & right)[:, -count:].any(axis=1).all()
     if not misled.any() and (score or only_class):
-        return Lesson(Target.CLASS if only_class else Target.SIGN, best=told)
-    target = Target.WRONG_CLASS if score else Target.DISTORTED
-    return Lesson(target, truth[misled.argmax(), 1], told)
+        return Lesson(Target.CLASS if only_class else Target.SIGN, forecasts=told)
+    if score:
+        return Lesson(Target.WRONG_CLASS, truth[misled.argmax(), 1], told)
+    off = abs(told[1] - SWEEP).round(4)
+    example = _USUAL if off[SWEEP == _USUAL] > _PLAINLY_OFF else SWEEP[off.argmax()]
+    return Lesson(Target.DISTORTED, example, told)

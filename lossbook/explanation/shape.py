@@ -1,6 +1,5 @@
 """What does a loss punish? Its convexity, pull and symmetry, and how it grows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
@@ -9,8 +8,8 @@ import numpy as np
 
 from lossbook.calculus import Curve
 from lossbook.contract import DOUBLE, Array
-from lossbook.explanation.evidence import TOLERANCE, Reading
-from lossbook.explanation.probe import BOTH_WAYS, LADDER, RUNGS, Kind, Probe
+from lossbook.explanation.bench import TOLERANCE, Kind
+from lossbook.explanation.probe import BOTH_WAYS, LADDER, RUNGS, Probe, Reading
 
 _LINES = 9
 _STILL_GROWING = 1.2
@@ -67,16 +66,15 @@ def _is_convex(probe: Probe, k: int) -> bool:
     def curve(step: Array) -> Array:
         return probe(y if k else 0, line(step))  # Zero is often a special case.
 
-    loss = probe.read(curve, BOTH_WAYS)
+    x = line(BOTH_WAYS).reshape(len(BOTH_WAYS), -1)[:, 0]
+    loss = probe.read(curve, BOTH_WAYS, abs(x))
     (finite,) = np.isfinite(loss.values).nonzero()
     if finite.size and np.inf in loss.values[finite[0] : finite[-1]]:
         return False
-    x = line(BOTH_WAYS).reshape(len(BOTH_WAYS), -1)[:, 0]
     # Digits are lost between outputs that are too close, and well before an overflow.
     trusted = abs(np.gradient(x)) > probe.precision**0.5 * abs(x)
     trusted &= np.isfinite(curve(2.5 * BOTH_WAYS))
     x, loss = x[trusted], loss[trusted]
-    loss.doubt[:] += probe.doubt(probe.unit * x)  # Large terms may cancel unseen.
     for gap in 1, RUNGS:
         middle = np.arange(gap, len(x) - gap)
         ends = np.array([middle - gap, middle + gap])
@@ -107,10 +105,8 @@ def _asymmetry(probe: Probe) -> tuple[set[int], float | None]:
         at = np.array([np.roll(logits, k, axis=1) for k in probe.ordinary])
         loss = probe.read(partial(probe.predicting, probe.ordinary[:, None]), at)
     else:
-        y = probe.targets(40)[:, None]
-        errors = np.outer(
-            abs(probe.sizes(40)) if probe.direct else 5, np.arange(40) / 9.9
-        )
+        y, sizes = probe.targets(40)[:, None], probe.sizes(40) if probe.direct else 5
+        errors = np.outer(np.abs(sizes), np.linspace(0, 3.9, 40))
         at = np.array([probe.link(y) - errors, probe.link(y) + errors])
         at[probe.fenced & ~probe.kind.holds(at)] = np.nan
         loss = probe.read(partial(probe, y), at)
@@ -128,11 +124,11 @@ def tails_of(probe: Probe) -> list[Tail]:
     if probe.period:
         return [Tail(Growth.LEVEL)] * 2
     if probe.kind is Kind.CLASS:
-        return [_agreed(probe, [y, y], 1) for y in probe.ordinary]
+        return [_agreed(probe, np.full(2, y), 1) for y in probe.ordinary]
     return [_agreed(probe, np.resize(probe.ordinary, 3), side) for side in (-1, 1)]
 
 
-def _agreed(probe: Probe, targets: Iterable, side: int) -> Tail:
+def _agreed(probe: Probe, targets: Array, side: int) -> Tail:
     """The tail on one ladder of distances, unless another y or ladder refutes it."""
     first, *others = (_tail(probe, y, side, k) for k, y in enumerate(targets))
     for other in others:
@@ -200,6 +196,6 @@ def _overflows(probe: Probe, curve: Curve, edge: float) -> bool:
         probe.precision > DOUBLE,
         abs(last) > _HUGE or (low < last < high and last - far > low / 2),
         far < last and not near < last,  # Underflow has stalled it.
-        not np.isfinite(curve(np.float32([0.9 * edge]))),
+        not np.isfinite(curve(np.full(1, 0.9 * edge, "float32"))),
     )
     return any(signs)

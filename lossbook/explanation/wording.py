@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from lossbook.explanation.bench import Kind
 from lossbook.explanation.density import Density
-from lossbook.explanation.lesson import SWEEP, Lesson, Target
-from lossbook.explanation.probe import Kind, Probe
+from lossbook.explanation.lesson import Lesson, Target
+from lossbook.explanation.probe import Probe
 from lossbook.explanation.shape import Growth, Shape, Tail
 from lossbook.explorer.typography import typeset
 
-_USUAL = np.searchsorted(SWEEP, 0.1)
-_PLAINLY_OFF = 0.01  # A forecast this far from the truth makes a good example.
 _TRIED = {
     Kind.POSITIVE: "positive y and predictions",
     Kind.COUNT: "counts of many sizes",
@@ -59,16 +58,15 @@ def growth(probe: Probe, tails: list[Tail]) -> str:
         each = [_grows(tail, gap).replace("error", "margin") for tail in tails]
         listed = "; it ".join(f"{words}, for class {k}" for k, words in enumerate(each))
         return f"{opening}, the loss {listed if len(set(each)) > 1 else each[0]}."
-    (low, high), lower, upper = map(_grows, tails), "is far too low", "is far too high"
+    low, high = map(_grows, tails)
+    lower, upper = "is far too low", "it is far too high"
     if probe.fenced:
         lower, low = "nears 0", _grows(tails[0], "prediction")
     elif probe.direct and low == high:
         return f"For large errors, the loss {low}."
     if probe.fenced and probe.kind is Kind.SHARE:
-        upper, high = "nears 1", _grows(tails[1], "(1 - prediction)")
-    return (
-        f"When the {probe.label} {lower}, the loss {low}; when it {upper}, it {high}."
-    )
+        upper, high = "it nears 1", _grows(tails[1], "(1 - prediction)")
+    return f"When the {probe.label} {lower}, the loss {low}; when {upper}, it {high}."
 
 
 def symmetry(probe: Probe, shape: Shape) -> str:
@@ -104,13 +102,12 @@ def punishes(probe: Probe, shape: Shape) -> str:
         answer += f" Its formula overflows at an error of {_number(min(edges))}."
     if probe.kind is not Kind.CLASS and (ignored := probe.ignored()):
         answer += f" It ignores rows where y is {' or '.join(map(str, ignored))}."
+    advice = ""
     if probe.signed:
-        return (
-            f"It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. {answer}"
-        )
+        advice = "It expects labels of -1 and +1: to fit it, write 2*y - 1 for y. "
     if probe.winner_first:
-        return f"It takes the first to win: to fit it, flip the gap by y. {answer}"
-    return answer
+        advice = "It takes the first to win: to fit it, flip the gap by y. "
+    return advice + answer
 
 
 def assumes(probe: Probe, noise: Density | str, target: Target) -> str:
@@ -139,13 +136,11 @@ def teaches(probe: Probe, lesson: Lesson) -> str:
     number = _number(lesson.number, 0.5, 1)
     share = _number(100 * lesson.number, 50, 100)
     words = lesson.target.value.format(number=number, share=share, output=probe.label)
-    if lesson.target is Target.DISTORTED and lesson.best is not None:
-        off = abs(lesson.best - SWEEP).round(4)
-        example = _USUAL if off[_USUAL] > _PLAINLY_OFF else off.argmax()
-        truth, told = _number(SWEEP[example]), _number(lesson.best[example].round(5))
+    if lesson.target is Target.DISTORTED and lesson.forecasts:
+        told = _number(np.interp(lesson.number, *lesson.forecasts).round(5))
         rest = " and the rest are equally likely" if probe.classes > 2 else ""
-        if told != truth:  # The fault may lie with other classes.
-            words += f" When class 1 has probability {truth}{rest}, no forecast does"
+        if told != number:  # The fault may lie with other classes.
+            words += f" When class 1 has probability {number}{rest}, no forecast does"
             words += f" better than {told}."
     return words
 
