@@ -23,7 +23,7 @@ class Kind(Enum):
     REAL = [2.0, -2.3, -0.4, -40.0], (0.01, 1e7), -np.inf, np.inf
     POSITIVE = [2.2, 1.3, 6.5], (0.01, 1e7), 0, np.inf
     COUNT = [2.0, 5.0, 9.0], (0.5, 1e7), 0, np.inf
-    SHARE = [0.35, 0.1, 0.8], (0.01, 0.99), 0, 1
+    SHARE = [0.35, 0.1, 0.8], (0.01, 0.95), 0, 1
     CLASS = None, (0.1, 1e5), 0, 1  # The sizes are those of logits.
 
     def __init__(self, ordinary: list, sizes: tuple, low: float, high: float) -> None:
@@ -104,7 +104,7 @@ class Bench:
 
     def sizes(self, count: int) -> Array:
         """Residuals, or else values of y, of every size and sign allowed."""
-        y = np.geomspace(*self.kind.sizes, num=count)
+        y = np.geomspace(self.kind.sizes[0], self.kind.sizes[1], count)
         y[1::2] *= -1 if self.kind is Kind.REAL else 1
         return np.ceil(y) if self.kind is Kind.COUNT else y
 
@@ -150,7 +150,7 @@ class Bench:
         self.winner_first = self.output == "score_gap" and (zero == one).all()
         # With ±1, y = 0 favours neither sign, and y = -1 pays more for a high score.
         is_neutral = np.ptp(zero - zero[::-1]) <= TOLERANCE * np.ptp(one)
-        self.signed = is_neutral and minus[-1] > zero[-1]
+        self.signed = is_neutral and minus[0] < minus[-1] >= zero[-1]
 
     def _find_kind(self) -> Kind:
         """The widest set of targets on which the loss makes sense."""

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import Array, Loss, as_numbers
+from lossbook.contract import DOUBLE, Array, Loss, as_numbers
 from lossbook.contract.inputs import UNBOUNDED
 from lossbook.contract.links import sigmoid
 from lossbook.explanation.bench import TOLERANCE, Kind
 from lossbook.explanation.probe import Probe
 from lossbook.explanation.shape import Tail, tails_of
 
-_MOST_COUNTS, _MOST_POINTS = 10_000, 50_000
+_MOST_COUNTS, _MOST_POINTS = 2000, 50_000
 _NEGLIGIBLE = 1e-6  # As a share of the whole area.
 _NEAREST = 1e-12
+_UNKNOWN = np.full(1, np.nan)
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def noise_of(probe: Probe, tails: list[Tail]) -> Density | str:
     for support, with_zero, totals in _log_totals(probe):
         if np.ptp(totals) < TOLERANCE * size + probe.doubt(totals).min():
             return Density(support, with_zero, probe, np.median(totals))
-    if np.nanmin(totals, initial=np.inf) == np.inf:
+    if np.inf in totals and not np.isfinite(totals).any():
         return "the area under exp(-loss) is infinite"
     return "the total of exp(-loss) changes with the model's output"
 
@@ -96,8 +97,11 @@ def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
         yield Kind.CLASS, False, np.logaddexp.reduce(-costs)
     # No formula says whether it is meant for counts or for amounts.
     if probe.kind in (Kind.COUNT, Kind.POSITIVE):
-        costs = probe.predicting(np.c_[:_MOST_COUNTS], np.geomspace(0.01, 300, 8))
-        yield Kind.COUNT, True, np.logaddexp.reduce(-np.fmin(costs, np.inf))
+        means = np.geomspace(0.01, _MOST_COUNTS / 2, 12)
+        costs = np.fmin(probe.predicting(np.c_[:_MOST_COUNTS], means), np.inf)
+        totals = np.logaddexp.reduce(-costs)
+        died_away = -costs[-1] < totals + np.log(_NEGLIGIBLE / _MOST_COUNTS)
+        yield Kind.COUNT, True, totals[died_away] if died_away.sum() > 2 else _UNKNOWN
     if probe.kind in (Kind.CLASS, Kind.COUNT):
         return
     guesses = np.unique(probe.targets(12))
@@ -125,11 +129,12 @@ def _log_area(probe: Probe, guess: Array) -> float:
         return np.fmax(np.log(stretch) - probe.predicting(y, guess), -np.inf)
 
     reach = 16 if probe.kind is Kind.SHARE else 70  # A float32 can still square that.
+    reach = 160 if probe.kind is Kind.RESIDUAL and probe.precision == DOUBLE else reach
     # Beyond each end we carry straight on, since a heavy tail still has mass there.
     last, before = log_height(np.outer([1, 0.95], [-reach, reach]))
     fall = (before - last) / (0.05 * reach)
     beyond = (last - np.log(np.fmax(fall.round(9), 0)))[last > -np.inf]
-    t = np.linspace(-reach, reach, 4001)
+    t = np.linspace(-reach, reach, 64 * reach + 1)
     for _ in range(10):
         logs = np.nan_to_num(log_height(t), posinf=-np.inf, neginf=-np.inf)
         heights = np.exp(logs - logs.max())

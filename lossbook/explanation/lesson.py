@@ -156,7 +156,7 @@ def lesson_on_classes(probe: Probe) -> Lesson:
     guesses = np.vstack([*on_axes, honest, rng.normal(0, 2, (200, count))])
     best = lowest(risk, guesses)
     least = risk(best[:, None])
-    slack = probe.doubt(least) + TOLERANCE**2 * probe.unit
+    slack = probe.doubt(least) + TOLERANCE**3 * probe.unit
 
     def is_the_one_best(logits: Array) -> bool:
         """Claim: the search found nothing better than these, and a nudge is felt."""
@@ -172,7 +172,7 @@ def lesson_on_classes(probe: Probe) -> Lesson:
         return Lesson(Target.PROBABILITY, forecasts=(SWEEP.copy(), SWEEP.copy()))
     factor = np.nanmedian(np.diff(honest[:, :2]) / np.diff(best[:, :2]))
     if factor > 0 and not probe.direct and is_the_one_best(honest / factor):
-        return Lesson(Target.RESCALED, factor, told)
+        return Lesson(Target.RESCALED, float(f"{factor:.4g}"), told)
 
     # Do the best outputs pick the likeliest class, and do they say anything more?
     guesses = np.vstack([guesses, best])

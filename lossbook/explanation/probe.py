@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from lossbook.calculus import Curve
-from lossbook.contract import Array, Loss
+from lossbook.contract import DOUBLE, Array, Loss
 from lossbook.contract.functions import invalid_loss
 from lossbook.explanation.bench import TOLERANCE, Bench, Kind
 
@@ -61,6 +61,8 @@ def lowest(costs: Curve, guesses: Array) -> Array:
         choice = np.fmin(costs(tries), np.inf).argmin(axis=1)
         points = points + stride * moves[choice]
         stride *= np.where(choice[:, None] > 0, 1.2, 0.4)
+        if (stride <= DOUBLE * abs(points)).any(axis=1).all():
+            break
     return points
 
 
@@ -74,7 +76,7 @@ class Probe(Bench):
         super().__init__(loss)
         self._measure_rounding()
         if self.kind is Kind.RESIDUAL:
-            self.centre = self._cheapest(np.outer(np.r_[0, LADDER], [1, -1]))
+            self.centre = self._cheapest(BOTH_WAYS[abs(BOTH_WAYS).argsort()])
             self.period = self._find_period()
 
     def doubt(self, values: Array) -> Array:
@@ -115,17 +117,18 @@ class Probe(Bench):
         found = y[np.ptp(costs, axis=1) == 0]
         return found.tolist() if len(found) < 4 else []
 
-    def _cheapest(self, residuals: Array) -> float:
-        """The residual of least loss, or 0 if the loss falls without end."""
-        best = lowest(lambda r: self(r[..., 0], 0.0), residuals.reshape(-1, 1)).item()
-        return best if abs(best) < LADDER[-RUNGS] else 0.0
+    def _cheapest(self, errors: Array) -> float:
+        """The cheapest error from the centre, or 0 if the loss falls without end."""
+        best = lowest(lambda r: self(self.centre + r[..., 0], 0.0), np.c_[errors])
+        return best.item() if abs(best) < LADDER[-RUNGS] else 0.0
 
     def _find_period(self) -> float:
         """How often the loss repeats, as a loss on an angle does, or else 0."""
-        rise = self(self.centre + LADDER, 0.0) - self(self.centre, 0.0)
+        errors = np.geomspace(1e-9, 1e9, 20_000)
+        rise = self(self.centre + errors, 0.0) - self(self.centre, 0.0)
         peak = np.fmax.accumulate(rise)
-        back_down = (rise < peak / 10) & (peak > TOLERANCE * self.unit)
-        period = self._cheapest(self.centre + LADDER[back_down.argmax()]) - self.centre
+        back_down = errors[(rise < peak / 10) & (peak > TOLERANCE * self.unit)]
+        period = self._cheapest(back_down[:1]) if back_down.size else 0.0
         turns = self(period * np.add.outer([0, 1, -3], np.linspace(0.01, 0.97)), 0.0)
         repeats = np.ptp(turns, axis=0).max() < 10 * TOLERANCE * np.ptp(turns[0])
         return period if repeats else 0.0

@@ -11,9 +11,9 @@ from lossbook.contract import DOUBLE, Array
 from lossbook.explanation.bench import TOLERANCE, Kind
 from lossbook.explanation.probe import BOTH_WAYS, LADDER, RUNGS, Probe, Reading
 
-_LINES = 9
+_LINES, _STEP = 9, RUNGS // 2
 _STILL_GROWING = 1.2
-_CLEAR = 30  # A step must be this many times its doubt before its size is used.
+_CLEAR = 10  # A step must be this many times its doubt before its size is used.
 _SAME_POWER, _SPEEDING_UP = 0.05, 0.5
 _HUGE = 1e30
 _LOG_OF_EXTREME_FLOATS = 650, 770
@@ -67,7 +67,7 @@ def _is_convex(probe: Probe, k: int) -> bool:
         return probe(y if k else 0, line(step))  # Zero is often a special case.
 
     x = line(BOTH_WAYS).reshape(len(BOTH_WAYS), -1)[:, 0]
-    loss = probe.read(curve, BOTH_WAYS, abs(x))
+    loss = probe.read(curve, BOTH_WAYS, abs(x) * (1 + abs(y)))
     (finite,) = np.isfinite(loss.values).nonzero()
     if finite.size and np.inf in loss.values[finite[0] : finite[-1]]:
         return False
@@ -75,7 +75,7 @@ def _is_convex(probe: Probe, k: int) -> bool:
     trusted = abs(np.gradient(x)) > probe.precision**0.5 * abs(x)
     trusted &= np.isfinite(curve(2.5 * BOTH_WAYS))
     x, loss = x[trusted], loss[trusted]
-    for gap in 1, RUNGS:
+    for gap in 1, RUNGS, RUNGS**2:
         middle = np.arange(gap, len(x) - gap)
         ends = np.array([middle - gap, middle + gap])
         weights = abs(x[ends] - x[middle])[::-1]
@@ -149,7 +149,7 @@ def _tail(probe: Probe, y: Array, side: int, k: int) -> Tail:
 
     loss = probe.read(curve, LADDER)
     end = np.append(np.isfinite(loss.values), False).argmin()
-    rungs = loss[3 * k + 5 : end - RUNGS : RUNGS // 2]  # Digits fail before the end.
+    rungs = loss[5 * k : end - _STEP : _STEP]  # Digits fail before the end.
     if end == len(LADDER):
         return _far_end(probe, rungs)
     between = np.linspace(LADDER[end - 1], LADDER[end], 500)
@@ -166,9 +166,9 @@ def _far_end(probe: Probe, reading: Reading) -> Tail:
     """Classify the last rungs that rounding has spared."""
     steps, last = reading[1:] - reading[:-1], reading[-1]
     size = max(np.ptp(reading.values), probe.unit)
-    if not steps.sign[-3:].any() and last.doubt < TOLERANCE * size:
+    if not steps.sign[-3:].any() and steps.doubt[-3:].max() < TOLERANCE * size:
         return Tail(Growth.LEVEL, level=float(f"{last.values * abs(last.sign):.3g}"))
-    clear = abs(steps.values) > _CLEAR * np.maximum.accumulate(steps.doubt)
+    clear = abs(steps.values) > _CLEAR * steps.doubt
     rises = np.trim_zeros(steps.values * clear)[-4:]
     if len(rises) < 4 or rises.min() * rises.max() <= 0:
         # Lurches that grow with the error have ever steeper sides.
@@ -180,7 +180,7 @@ def _far_end(probe: Probe, reading: Reading) -> Tail:
         return Tail(Growth.LEVEL)
     if rises[-1] < 0:
         return Tail(Growth.FALLING, round(power, 1))
-    if power > earlier + _SPEEDING_UP:
+    if power > max(earlier, 1) + _SPEEDING_UP:
         return Tail(Growth.EXPONENTIAL, np.inf)
     # A power that is still drifting is heading for a whole number.
     whole = abs(power - round(power)) < _SAME_POWER / 5 + abs(power - earlier)
