@@ -150,7 +150,7 @@ class Bench:
         self.winner_first = self.output == "score_gap" and (zero == one).all()
         # With ±1, y = 0 favours neither sign, and y = -1 pays more for a high score.
         is_neutral = np.ptp(zero - zero[::-1]) <= TOLERANCE * np.ptp(one)
-        self.signed = is_neutral and minus[0] < minus[-1] >= zero[-1]
+        self.signed = is_neutral and minus[0] < minus[-1] and zero[-1] <= minus[-1]
 
     def _find_kind(self) -> Kind:
         """The widest set of targets on which the loss makes sense."""

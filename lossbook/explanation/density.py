@@ -15,7 +15,7 @@ from lossbook.explanation.shape import Tail, tails_of
 
 _MOST_COUNTS, _MOST_POINTS = 2000, 50_000
 _NEGLIGIBLE = 1e-6  # As a share of the whole area.
-_NEAREST = 1e-12
+_NEAREST, _ROUNDS = 1e-12, 10
 _UNKNOWN = np.full(1, np.nan)
 
 
@@ -135,7 +135,7 @@ def _log_area(probe: Probe, guess: Array) -> float:
     fall = (before - last) / (0.05 * reach)
     beyond = (last - np.log(np.fmax(fall.round(9), 0)))[last > -np.inf]
     t = np.linspace(-reach, reach, 64 * reach + 1)
-    for _ in range(10):
+    for _ in range(_ROUNDS):
         logs = np.nan_to_num(log_height(t), posinf=-np.inf, neginf=-np.inf)
         heights = np.exp(logs - logs.max())
         area = np.trapezoid(heights, t)

@@ -12,8 +12,8 @@ from lossbook.explorer.marks import Mark
 
 _TITLES = "It punishes", "It assumes", "It teaches", "Excess risk"
 _SPAN = np.linspace(-1, 1, 200)
-_ODDS = np.arange(0.5, 101) / np.arange(100.5, 0, -1)
-_SKEWED = np.sqrt(_ODDS)  # A log-logistic sample, whose median is 1.
+_RANKS = np.arange(0.5, 101) / 101
+_SKEWED = np.sqrt(_RANKS / (1 - _RANKS))  # A log-logistic sample, whose median is 1.
 Plot = tuple[list[Mark], str, str]  # A panel's marks, and the labels of its axes.
 
 

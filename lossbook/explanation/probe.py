@@ -2,7 +2,7 @@
 
 Each claim says that some average of changes in the loss is never negative. "Convex"
 averages the steps to two neighbours; "the mean" and "proper" average, over y, the step
-to a rival prediction. One trial whose `Reading.sign` is negative refutes the claim.
+to a rival prediction. One trial that is negative beyond its doubt refutes the claim.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ RUNGS = 32  # The ladder of distances doubles in this many rungs, from 1e-8 to 1
 LADDER = 2 ** np.arange(-26.7, 40, 1 / RUNGS)
 BOTH_WAYS = np.r_[-LADDER[::-1], 0, LADDER]
 _SAFETY = 4  # Doubt is this many times the rounding that was seen.
-_NEIGHBOURS, _SEARCH_STEPS = 16, 120
+_NEIGHBOURS = 16  # One point may show no wobble by chance, but not this many.
+_SEARCH_STEPS = 120
 _NUDGE = 3e-6  # As a share of the input. A hidden float32 can still feel it.
 
 

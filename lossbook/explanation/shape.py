@@ -11,7 +11,8 @@ from lossbook.contract import DOUBLE, Array
 from lossbook.explanation.bench import TOLERANCE, Kind
 from lossbook.explanation.probe import BOTH_WAYS, LADDER, RUNGS, Probe, Reading
 
-_LINES, _STEP = 9, RUNGS // 2
+_LINES, _FEWEST_STEPS = 9, 10
+_STEP = RUNGS // 2  # A tail is read at distances that double every two steps.
 _STILL_GROWING = 1.2
 _CLEAR = 10  # A step must be this many times its doubt before its size is used.
 _SAME_POWER, _SPEEDING_UP = 0.05, 0.5
@@ -102,14 +103,14 @@ def _asymmetry(probe: Probe) -> tuple[set[int], float | None]:
     """Claim: equal errors cost the same, whichever their side or their class."""
     if probe.kind is Kind.CLASS:
         logits = np.random.default_rng(0).normal(0, 2, (20, probe.classes))
-        at = np.array([np.roll(logits, k, axis=1) for k in probe.ordinary])
-        loss = probe.read(partial(probe.predicting, probe.ordinary[:, None]), at)
+        y = probe.ordinary[:, None]
+        at = probe.link(np.array([np.roll(logits, k, axis=1) for k in probe.ordinary]))
     else:
         y, sizes = probe.targets(40)[:, None], probe.sizes(40) if probe.direct else 5
         errors = np.outer(np.abs(sizes), np.linspace(0, 3.9, 40))
         at = np.array([probe.link(y) - errors, probe.link(y) + errors])
         at[probe.fenced & ~probe.kind.holds(at)] = np.nan
-        loss = probe.read(partial(probe, y), at)
+    loss = probe.read(partial(probe, y), at)
     rise = loss - loss[..., :1]
     signs = (rise[1:] - rise[:1]).sign
     dearer = {int(sign > 0) for sign in (-1, 1) if sign in signs}
@@ -140,7 +141,7 @@ def _agreed(probe: Probe, targets: Array, side: int) -> Tail:
 
 
 def _tail(probe: Probe, y: Array, side: int, k: int) -> Tail:
-    """The tail on the k-th ladder, whose distances double every two steps."""
+    """The tail on the k-th ladder, each of which starts a little further out."""
 
     def curve(distance: Array) -> Array:
         at = probe.off_by(y, side * distance).astype(distance.dtype)
@@ -154,7 +155,7 @@ def _tail(probe: Probe, y: Array, side: int, k: int) -> Tail:
         return _far_end(probe, rungs)
     between = np.linspace(LADDER[end - 1], LADDER[end], 500)
     edge = between[np.isfinite(curve(between)).argmin() - 1]
-    if end < 5 * RUNGS or not _overflows(probe, curve, edge):
+    if end < _FEWEST_STEPS * _STEP or not _overflows(probe, curve, edge):
         return Tail(Growth.WALL, np.inf)
     rise, tail = loss.values[end - 1] - loss.values[0], _far_end(probe, rungs)
     if probe.fenced or abs(rise) > probe.unit / TOLERANCE**2:

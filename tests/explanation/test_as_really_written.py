@@ -250,6 +250,49 @@ WRITTEN = {
         "mean CN",
         "proportional to exp(-loss). The loss is",
     ),
+    "ramp in float32": (
+        lambda y, score: np.clip(1 - single((2 * y - 1) * score), 0, 1),
+        "class B",
+        "levels off at 1",
+    ),
+    "focal in float32": (
+        lambda y, probability: (
+            (single(y) - single(probability)) ** 2
+            * cross_entropy(single(y), single(probability))
+        ),
+        "other CB",
+        "the loss grows like log(1/q).",
+    ),
+    "geometric in float32": (
+        lambda y, log_mean: (
+            single(y + 1) * np.logaddexp(0, single(log_mean))
+            - single(y) * single(log_mean)
+        ),
+        "mean CN",
+        "The mean",
+    ),
+    "slightly smoothed brier": (
+        lambda y, probability: (0.999 * y + 0.0005 - probability) ** 2,
+        "other CB",
+        "not proper",
+    ),
+    "signed zero-one": (
+        lambda y, score: 1.0 * (np.sign(score) != y),
+        "class BN",
+        "-1 and +1",
+    ),
+    "small overlap": (
+        lambda y, prediction: (
+            (1 - np.minimum(y, prediction) / np.maximum(y, prediction)) / 300
+        ),
+        "other B",
+        "is infinite",
+    ),
+    "turned cosine": (
+        lambda y, prediction: 1 - np.cos(y - prediction - 1),
+        "other BN",
+        "repeats every 6.28",
+    ),
     "checked gamma": (checked_gamma, "mean", "The mean"),
     "zero-inflated": (zero_inflated_poisson, "other N", "negative log-likelihood"),
 }

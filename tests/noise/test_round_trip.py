@@ -15,6 +15,7 @@ NOISES = {
     "logistic": stats.logistic,
     "cauchy": stats.cauchy,
     "very heavy": partial(stats.t, 0.5),
+    "barely normalisable": partial(stats.t, 0.1),
     "skew normal": partial(stats.skewnorm, 4),
     "gumbel": stats.gumbel_r,
     "asymmetric laplace": partial(stats.laplace_asymmetric, 3),
