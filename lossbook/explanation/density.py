@@ -143,7 +143,7 @@ def _log_area(probe: Probe, guess: Array) -> float:
         split = abs(np.diff(heights)) * np.diff(t) > _NEGLIGIBLE * area
         peak = (logs > np.roll(logs, 1)) & (logs > np.roll(logs, -1))
         split |= peak[1:] | peak[:-1]
-        if len(t) > _MOST_POINTS:
+        if len(t) > _MOST_POINTS or np.inf in beyond:
             break
         t = np.union1d(t, np.linspace(t[:-1][split], t[1:][split], 9))
     return np.logaddexp.reduce([logs.max() + np.log(area), *beyond])
