@@ -1,110 +1,142 @@
-"""Search a family's misses for a bent mean, a stray row or the wrong noise."""
+"""Try to refute a winner. Each check returns its complaint, or None if it has none."""
+
+from contextlib import suppress
 
 import numpy as np
 
-from lossbook.comparison.sample import SPIKE, SPIKE_ROWS
-from lossbook.comparison.scoring import Score, charge
+from lossbook.comparison.sample import SPIKE, SPIKE_ROWS, Sample, basis_of
+from lossbook.comparison.scoring import Score, standard_error
 from lossbook.contract import Array
 
-_MOST_TERMS = 4
-_CYCLES = np.arange(3, 50) / 2  # How many waves are tried across a column's range.
+_HEAVY_TAILED = "laplace", "student_t"
+_NEED_SYMMETRY = *_HEAVY_TAILED, "lognormal"  # Others find the mean in any noise.
 _LUCK = 1e-3  # The chance that a search of pure noise finds something.
+_ONE_TRY = 3.7  # The standard errors that a single look needs for that.
+_LARGE_GAIN = 0.02  # In nats a row: 4% of the variance of Gaussian noise.
+_CYCLES = np.arange(3, 50) / 2  # How many waves are tried across a column's range.
 _NOTHING_NEW = 1e-9  # The share of a term's length that rounding alone could leave.
-_STRAY = 6  # As a multiple of the median miss.
+_SURPRISE = 0.01  # Expecting this share of the zeros is not to expect them.
 _TAILS = 0.2  # The share of misses that count as large.
-_LOPSIDED = 0.75  # The share of those on one side. A few outliers cannot reach it.
+_LOPSIDED = 0.5  # The lead of one side among those. A few outliers cannot reach it.
 # A CDF is off if it misses by this much, and by this many over the root of the rows.
 _OFF, _OFF_BY_LUCK = 0.08, 1.5
 
 
-def missing_terms(score: Score, names: list[str]) -> dict[str, Array]:
-    """The curves and products of columns that best explain the misses, by name."""
-    X, misses = score.sample.X / abs(score.sample.X).max(axis=0), 0 * score.sample.y
-    misses[score.sample.scored], terms = score.misses, {}
-    for name, column in zip(names, X.T, strict=True):
-        terms[f"the square of {name!r}"] = column**2
+def strays(sample: Sample) -> str | None:
+    """Some rows outweigh all others in a direction of X."""
+    if not sample.strays:
+        return None
+    return (
+        f"The rows {sample.strays} lie so far out in X that they would sway any fit, "
+        "so they are set aside. Correct a slip, or take the log of an extreme column."
+    )
+
+
+def bent_mean(scores: list[Score], tied: tuple[str, ...]) -> str | None:
+    """One more term in X lets a family beat the leader by much, or from behind."""
+    sample, rivals = scores[0].sample, [(scores[0], "nothing")]
+    for score in scores:
+        terms = _bends(sample, score.misses)
+        if term := _clearest(score.misses, terms, sample.X):
+            wider = np.c_[sample.X, terms[term]]
+            with suppress(ValueError, RuntimeError):  # No fit is no evidence.
+                rivals.append((Score(score.name, sample, wider), term))
+    rival, term = min(rivals, key=lambda pair: pair[0].nll.mean())
+    gain = scores[0].nll - rival.nll
+    matters = rival.name not in tied or gain.mean() > _LARGE_GAIN
+    if not matters or gain.mean() <= 2 * standard_error(gain):
+        return None
+    mean = "log-linear" if rival.link == "log" else "straight-line"
+    return (
+        f"The {mean} mean is at fault, and its misses pass for noise. Adding {term} to "
+        f"X lowers the best NLL by {gain.mean():.3f}. Mend the mean, and compare again."
+    )
+
+
+def spike(score: Score) -> str | None:
+    """The family misjudges how many rows hold the commonest value, or a Tweedie's 0."""
+    sample, y, is_tweedie = score.sample, score.sample.y, score.name == "tweedie"
+    value, width = (0, 1) if is_tweedie else (sample.commonest, sample.step)
+    nll = score.family.nll(0 * y + value, score.centre, sample.step, **score.settings)
+    observed, expected = np.sum(y == value), width * np.exp(-nll).sum()
+    if sample.has_spike and score.family.support in ("real", "positive"):
+        expected = 0  # A density only mimics a spike, by shrinking to a needle.
+    tolerated = SPIKE * (observed if sample.has_spike else len(y))
+    is_off = abs(observed - expected) >= max(tolerated, SPIKE_ROWS, 4 * expected**0.5)
+    # Even one zero shuts out the Tweedie's rivals, so it must account for that zero.
+    if not (is_off or (is_tweedie and expected < _SURPRISE * observed)):
+        return None
+    return (
+        f"No winner: {observed} of {len(y)} rows have y = {value:g}, a spike that no "
+        "family models. If y was cut off there, see chapter 3's loss for censored "
+        "times. Drop such rows if they are gaps, or else predict them as a yes or no."
+    )
+
+
+def skew(score: Score) -> str | None:
+    """The large misses, beyond what rounding makes, keep to one side."""
+    centred = score.misses - np.median(score.misses)
+    least = max(np.quantile(abs(centred), 1 - _TAILS), 2 * score.step)
+    sides = np.sign(centred[abs(centred) > least])
+    needed = max(_LOPSIDED * len(sides), _ONE_TRY * len(sides) ** 0.5)
+    if score.name not in _NEED_SYMMETRY or abs(sides.sum()) <= needed:
+        return None
+    return (
+        f"No winner: the misses are more skewed than {score.name} allows, and the "
+        "other families do no better. Choose by your goal: lb.squared aims at the "
+        "mean whatever the noise, and lb.absolute at the median."
+    )
+
+
+def other_noise(score: Score) -> str | None:
+    """Heavy tails are a changing spread, or the rows fall unevenly among quantiles."""
+    from scipy import stats
+
+    sample = score.sample
+    if score.name in _HEAVY_TAILED:
+        sizes, *ranks = stats.rankdata([abs(score.misses), *sample.X.T], axis=1)
+        terms = dict(zip(sample.columns, ranks, strict=True))
+        if column := _clearest(sizes, terms, sample.X[:, :0]):
+            return (
+                f"The spread of y changes with {column!r}, which can pass for heavy "
+                f"tails. If one spread must serve every row, {score.name} does best."
+            )
+    if score.name not in (*_NEED_SYMMETRY, "tweedie"):  # SciPy has no Tweedie CDF.
+        law, given = score.family.law(score.centre, score.settings)
+        bins = law.cdf(sample.y + np.c_[[-0.5, 0.5]] * sample.step, *given)
+        places = np.random.default_rng(0).uniform(*bins)  # Anywhere in the row's bin.
+        distance = stats.kstest(places, "uniform").statistic
+        if distance > max(_OFF, _OFF_BY_LUCK / len(places) ** 0.5):
+            return (
+                "No family has the shape of these misses: look for two peaks, a skew "
+                f"or a changing spread. The nearest, {score.name}, aims at the mean."
+            )
+    return None
+
+
+def _bends(sample: Sample, misses: Array) -> dict[str, Array]:
+    """Curves and products of columns that might explain the misses, by name."""
+    X, terms = sample.X / abs(sample.X).max(axis=0), {}
+    standard = (X - X.mean(axis=0)) / X.std(axis=0)
+    for name, column, scaled in zip(sample.columns, X.T, standard.T, strict=True):
         terms[f"the cube of {name!r}"] = column**3
         terms[f"the log of {name!r}"] = np.log(column)
+        # Of the many waves and partners, only the most promising is kept.
         waves = np.exp(2j * np.pi * np.outer(_CYCLES, column / np.ptp(column)))
         wave = waves[abs(waves @ misses).argmax()]
         terms[f"a wave or step in {name!r}"] = (wave * (wave @ misses).conj()).real
-    # There may be very many pairs, so only the most promising are built.
-    standard = (X - X.mean(axis=0)) / X.std(axis=0)
-    pairs = np.transpose(np.triu_indices(len(names), 1))
-    promise = abs((standard.T * misses) @ standard)[*pairs.T]
-    for i, j in pairs[np.argsort(-promise, kind="stable")[: 2 * _MOST_TERMS]]:
-        terms[f"{names[i]!r} × {names[j]!r}"] = X[:, i] * X[:, j]
-
-    found: dict[str, Array] = {}
-    whole = np.column_stack([misses, *terms.values()])
-    while len(found) < _MOST_TERMS:
-        basis = np.linalg.qr(np.column_stack([np.ones(len(X)), X, *found.values()]))[0]
-        new = whole - basis @ (basis.T @ whole)
-        lengths = np.linalg.norm(new, axis=0)
-        useful = lengths > _NOTHING_NEW * np.linalg.norm(whole, axis=0)
-        correlation = np.where(useful, abs(new[:, 0] @ new) / lengths[0] / lengths, 0)
-        evidence = correlation[1:].max() * np.sqrt(len(X) - basis.shape[1])
-        if not _beats_luck(evidence, tries=len(terms) + len(pairs)):
-            break
-        name = list(terms)[correlation[1:].argmax()]
-        found[name] = terms[name]
-    return found
+        j = abs(misses * scaled @ standard).argmax()
+        terms[f"{name!r} × {sample.columns[j]!r}"] = column * X[:, j]
+    return terms
 
 
-def stray_row(score: Score) -> int | None:
-    """A row that outweighs all others in some direction of X, and that they miss."""
-    misses = abs(score.misses) * score.sample.steers[score.sample.scored]
-    is_stray = misses.max() > _STRAY * np.median(abs(score.misses)) + score.sample.step
-    return int(misses.argmax()) if is_stray else None
-
-
-def widening_column(score: Score, names: list[str]) -> str | None:
-    """The column with which the misses most clearly grow or shrink, if any."""
-    from scipy import stats
-
-    ranks = stats.rankdata(
-        np.c_[abs(score.misses), score.sample.X[score.sample.scored]], axis=0
-    )
-    ranks -= ranks.mean(axis=0)
-    ranks /= np.linalg.norm(ranks, axis=0).clip(min=1)
-    evidence = abs(ranks[:, 0] @ ranks[:, 1:]) * np.sqrt(len(ranks))
-    return names[evidence.argmax()] if _beats_luck(evidence.max(), len(names)) else None
-
-
-def misses_spike(score: Score) -> bool:
-    """Whether the family misjudges how many rows hold the commonest value."""
-    sample, value = score.sample, score.sample.commonest
-    nll = charge(
-        score.family, sample, score.y * 0 + value, score.centre, score.settings
-    )
-    expected = np.exp(-nll).sum() * (sample.step if value else sample.zero_width)
-    if sample.has_spike and score.family.support in ("real", "positive"):
-        expected = 0  # A density only mimics a spike, by shrinking to a needle.
-    observed = np.sum(score.y == value)
-    tolerated = SPIKE * (observed if sample.has_spike else len(score.y))
-    return abs(observed - expected) >= max(tolerated, SPIKE_ROWS, 4 * expected**0.5)
-
-
-def is_skewed(score: Score) -> bool:
-    """Whether the large misses, beyond what rounding makes, keep to one side."""
-    centred = score.misses - np.median(score.misses)
-    least = max(np.quantile(abs(centred), 1 - _TAILS), 2 * score.sample.step)
-    high, low = np.sum(centred > least), np.sum(centred < -least)
-    lopsided = max(high, low) > _LOPSIDED * (high + low)
-    return lopsided and _beats_luck(abs(high - low) / np.sqrt(high + low), tries=1)
-
-
-def is_uneven(score: Score) -> bool:
-    """Whether the rows fall unevenly among the family's own quantiles."""
-    if score.family.support == "zero or more":  # SciPy has no CDF for the Tweedie.
-        return False
-    law, arguments = score.family.law(score.centre, score.settings)
-    # A rounded value stands for any place in its bin.
-    low, high = law.cdf(score.y + np.c_[[-0.5, 0.5]] * score.sample.step, *arguments)
-    places = np.sort(low + (high - low) * np.random.default_rng(0).random(len(low)))
-    distance = abs(places - (np.arange(len(low)) + 0.5) / len(low)).max()
-    return distance > max(_OFF, _OFF_BY_LUCK / len(low) ** 0.5)
-
-
-def _beats_luck(standard_errors: float, tries: int) -> bool:
-    return standard_errors > np.sqrt(2 * np.log(tries / _LUCK))
+def _clearest(signal: Array, terms: dict[str, Array], known: Array) -> str | None:
+    """The term that best follows `signal` beyond the `known` columns and luck."""
+    whole, basis = np.column_stack([signal, *terms.values()]), basis_of(known)
+    new = whole - basis @ (basis.T @ whole)
+    # Where a term adds nothing new, rounding alone must not pass for a correlation.
+    new /= np.linalg.norm(new, axis=0) + _NOTHING_NEW * np.linalg.norm(whole, axis=0)
+    correlation = np.nan_to_num(abs(new[:, 0] @ new[:, 1:]))
+    evidence = correlation * np.sqrt(len(basis) - basis.shape[1])
+    luck = np.sqrt(2 * np.log(len(terms) / _LUCK))  # The best of many tries is larger.
+    return list(terms)[evidence.argmax()] if np.any(evidence > luck) else None

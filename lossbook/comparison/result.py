@@ -1,7 +1,5 @@
 """The result of `compare`, as text, as HTML and as a figure."""
 
-from __future__ import annotations
-
 import textwrap
 from dataclasses import dataclass
 from html import escape
@@ -9,9 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lossbook.comparison.verdict import nats
 from lossbook.contract import Loss
-from lossbook.explorer import Panel, Points, Rule, Scene, Segments, Table, Text
+from lossbook.explorer import Panel, Points, Rule, Scene, Segments, Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +16,7 @@ if TYPE_CHECKING:
 
 _KEY = "NLL is in nats a row, on held-out rows; lower is better."
 _NEXT = 'For your own model, see the book\'s page "Take it to your model".'
-_HOPELESS = 2  # A gap of more nats than this is not allowed to stretch the figure.
+_HOPELESS = 2  # A gap of more nats than this is left off the figure.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,72 +38,56 @@ class Comparison:
 
     best: str | None
     tied: tuple[str, ...]
-    table: DataFrame
+    table: "DataFrame"
     verdict: str
     notes: tuple[str, ...]
     left_out: dict[str, str]
-    _losses: dict[str, Loss]
+    _loss: Loss
 
     @property
     def loss(self) -> Loss:
         """The loss that ``table`` spells for ``best``, as a function for ``fit``."""
         if self.best is None:
             raise ValueError(self.verdict)
-        return self._losses[self.best]
+        return self._loss
 
     def scene(self) -> Scene:
         """Each family's gap from the leader, with two standard errors either side."""
-        gap, error = self.table.difference, 2 * self.table.standard_error
-        edge = 1.1 * max((gap + error)[gap < _HOPELESS].max(), 0.01)
-        place, far = -np.arange(len(gap)), gap > edge
-        tied = self.table.index.isin(self.tied)
-        marks = [
-            Rule(x=0),
-            Segments(gap - error, place, (gap + error).mask(far), place, color="data"),
-            Points(gap[~tied & ~far], place[~tied & ~far], size=4, hollow=True),
-            Points(gap[tied], place[tied], size=4, color="model", label="top or tied"),
-            Text(edge, place[far], [f"{nats(g)} →" for g in gap[far]], "end"),
-        ]
+        shown = self.table[self.table.difference < _HOPELESS]
+        gap, error = shown.difference, 2 * shown.standard_error
+        place = -np.arange(len(gap))
+        bars = Segments(gap - error, place, gap + error, place, color="data")
         panel = Panel(
-            marks,
+            [Rule(x=0), bars, Points(gap, place, size=4, color="model")],
             xlabel="gap in NLL ± 2 standard errors",
             ylabel="",
-            xlim=(-0.3 * edge, edge),
             ylim=(0.5 - len(gap), 0.5),
             yticks=dict(zip(place, gap.index, strict=True)),
         )
         return Scene([panel], description=f"The table's gaps. {self.verdict}")
 
-    def figure(self) -> Figure:
+    def figure(self) -> "Figure":
         """The same figure, drawn by matplotlib."""
         return self.scene().figure()
 
     def _ranking(self) -> Table:
-        rows = [
-            (name, nats(nll), f"{nats(gap)} ± {nats(error)}" if gap else "")
-            for name, nll, gap, error, *_ in self.table.itertuples()
-        ]
-        return Table(["family", "NLL", "gap ± s.e."], rows)
-
-    def _advice(self) -> tuple[str, str]:
-        if self.best is None:
-            return "There is no result.loss, but result.table spells each family's.", ""
-        link, text = self.table.loc[self.best, ["link", "loss"]]
-        return f"For {self.best} ({link} link), result.loss is:", text
+        rows = self.table.iloc[:, :3].map(_nats).itertuples()
+        return Table(["family", "NLL", "gap", "s.e."], rows)
 
     def __repr__(self) -> str:
-        texts = [self.verdict, _KEY, *self.notes, _NEXT]
-        verdict, *notes, last = map(textwrap.fill, texts)
-        table = repr(self._ranking())
-        return "\n".join([verdict, "", table, "", *notes, *self._advice(), last])
+        verdict, *notes = map(textwrap.fill, [self.verdict, _KEY, *self.notes, _NEXT])
+        return "\n".join([verdict, "", repr(self._ranking()), "", *notes])
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<li>{escape(note)}</li>" for note in [_KEY, *self.notes])
-        advice, text = map(escape, self._advice())
+        notes = "".join(f"<li>{escape(n)}</li>" for n in [_KEY, *self.notes, _NEXT])
         return (
             '<div class="lossbook-report tex2jax_ignore mathjax_ignore" '
             'style="max-width:750px;overflow-wrap:break-word">'
             f"<p><strong>{escape(self.verdict)}</strong></p>{self._ranking().html}"
-            f"{self.scene()._repr_html_()}<ul>{notes}</ul>"
-            f"<p>{advice} <code>{text}</code></p><p>{_NEXT}</p></div>"
+            f"{self.scene()._repr_html_()}<ul>{notes}</ul></div>"
         )
+
+
+def _nats(value: float) -> str:
+    """Round so that every machine prints the same text."""
+    return f"{value:z.3f}" if abs(value) < 1000 else f"{value:.2e}"

@@ -1,71 +1,99 @@
-"""The rows in folds, and what the targets show of how they were recorded."""
+"""The reader's data: checked, searched for rounding, and shuffled into folds."""
+
+from typing import Any
 
 import numpy as np
 
-from lossbook.contract import Array
+from lossbook.contract import Array, as_numbers, inputs, tables
+from lossbook.fitting import fit
+from lossbook.losses import squared
 
-INNER_FOLDS = 4
-SPIKE = 0.1  # the share of rows at one value that a family must account for
-SPIKE_ROWS = 5  # Fewer equal values than this are no spike in any sample.
-_ON_GRID = 0.8  # the share of rows on a grid from which y counts as rounded
-_STEERING = 0.5  # a leverage this far above the mean
-_SAME_COLUMN = 1e-13  # Columns that agree to 13 digits are the same column.
+SPIKE, SPIKE_ROWS = 0.1, 5  # A spike holds at least this share, and this many rows.
+_FEWEST_ROWS = 10
+_SATURATED = 0.75  # The most coefficients for each training row, with two to spare.
+_LARGEST = 1e50  # The square of an error in units of a scale must not overflow.
+_ON_GRID = 0.8  # The share of rows on a grid from which y counts as rounded.
+_NOISELESS = 1e-18  # A residual variance that is this share of y's is only rounding.
+_TINY = 1e-12  # What rounding may leave of a length of 1.
+# A row is far if the variance of its prediction exceeds so many of the noise's, plus
+# so many of a usual row's. Far beyond that, it has a direction of X to itself.
+_FAR, _UNUSUAL, _ALONE = 2, 20, 1e6
 
 
 class Sample:
-    """`X` and `y`, each row's `fold`, and the rows that can be `scored`."""
+    """The rows that can be scored, and the labels of the `strays` that sway a fit."""
 
-    def __init__(self, X: Array, y: Array, folds: int, seed: int) -> None:
-        self.X, self.y, self.folds = X, y, folds
-        order = np.random.default_rng(seed).permutation(len(y))
-        self.fold, self.inner_fold = order % folds, order * INNER_FOLDS // len(y)
-        # A row whose category is in no other fold has no prediction to be judged by.
-        self.scored = np.ones(len(y), dtype=bool)
-        for held in (self.fold == k for k in range(folds)):
-            self.scored[held] = ~split_columns(X, ~held)[1][held]
-        # The miss on a row that outweighs all others in X says little of the noise.
-        spanned = np.c_[np.ones(len(y)), split_columns(X, self.scored)[0]]
-        leverage = np.sum(np.linalg.qr(spanned * self.scored[:, None])[0] ** 2, axis=1)
-        self.steers = leverage > leverage.mean() + _STEERING
+    def __init__(self, X: Any, y: Any, folds: int, seed: int) -> None:
+        inputs.check_same_labels({"X": X, "y": y})
+        indexes = [data.index for data in (y, X) if hasattr(data, "iloc")]
+        name = "y" if getattr(y, "name", None) is None else f"y (column {y.name!r})"
+        y, encoding = as_numbers(name, y), tables.Encoding(X)
+        matrix, self.columns = encoding.encode(X, y.size), encoding.names
+        labels = np.array(indexes[0] if indexes else range(y.size))
+        if basis_of(matrix).shape[1] <= len(self.columns):
+            fit(squared, X, y)  # It refuses collinear columns, by the reader's names.
+        _check(name, matrix, y, labels, folds)
+
         values, repeats = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
         # A spike towers over the other values, and they are spread thin.
         towers = most >= max(SPIKE * len(y), SPIKE_ROWS, 3 * second)
         self.has_spike = towers and 4 * second <= len(y) - most
-        self.step = _step(y[y != self.commonest], values, values[repeats > 1])
-        self.may_be_counts = y.min() >= 0 and (y == y.round()).all()
-        self.typical = np.median(np.abs(y[y != 0]))
-        # An exact zero stands for anything below the least amount on record.
-        self.zero_width = self.step or np.abs(y[y != 0]).min()
+        self.step = _step(y[y != self.commonest], values[repeats > 1])
+        self.every_y, self.typical = y, np.median(abs(y[y != 0]))
+
+        # A row that the other folds cannot predict says nothing about the noise.
+        fold = np.random.default_rng(seed).permutation(len(y)) % folds
+        remoteness = _remoteness(matrix, fold)
+        self.strays = labels[(remoteness > 1) & (remoteness < _ALONE)].tolist()
+        kept = remoteness <= 1
+        while not (joined := _remoteness(matrix[kept], fold[kept]) < _ALONE).all():
+            kept[kept] = joined  # One row's going has left another alone.
+        self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
+        self.folds = np.unique(fold[kept])[:, None] == fold[kept]
 
 
-def resolution(y: Array) -> float:
-    """The smallest residual that is noise in y and not rounding in the computer."""
-    values = np.unique(y)
-    spread = np.median(np.abs(values - np.median(values)))
-    return max(1e-9 * spread, 1e-14 * np.median(np.abs(values)))
+def _check(name: str, X: Array, y: Array, labels: Array, folds: int) -> None:
+    rows, columns = X.shape
+    if y.shape != (rows,):
+        raise ValueError(f"y has shape {y.shape}. Give shape ({rows},).")
+    if not isinstance(folds, int | np.integer) or folds < 2:
+        raise ValueError(f"folds must be a whole number from 2 up, but is {folds!r}.")
+    needed = max(folds, _FEWEST_ROWS, (columns + 3) / _SATURATED * folds / (folds - 1))
+    if rows < needed:
+        raise ValueError(f"Too few rows: this X needs at least {np.ceil(needed):g}.")
+    if abs(y).max() > _LARGEST:
+        raise ValueError(
+            f"{name} is beyond ±{_LARGEST:g} in row {labels[abs(y).argmax()]}, where "
+            "compare stops. Correct or remove that row, or use larger units."
+        )
+    for target in [y, np.log(y)] if y.min() > 0 else [y]:
+        if fit(squared, X, target - target[0]).risk <= _NOISELESS * target.var():
+            raise ValueError(f"{name} is constant, minute or exactly determined by X.")
 
 
-def _step(rows: Array, values: Array, repeated: Array) -> float:
+def _step(y: Array, repeated: Array) -> float:
     """The step to which most rows were rounded, or 0. A few may have been filled in."""
-    for points, share in (repeated, 0.5), (values, 0):  # the median gap, then the least
-        gaps = np.diff(points)
-        if (wide := gaps[gaps > resolution(values)]).size > 1:
-            step = np.quantile(wide, share, method="lower")
-            steps = (rows - points[:-1][gaps == step][0]) / step
-            if np.isclose(steps, steps.round(), rtol=0, atol=1e-3).mean() >= _ON_GRID:
-                return float(step)
-    return float((rows == rows.round()).mean() >= _ON_GRID)
+    gaps = np.diff(repeated)
+    if (wide := gaps[gaps > _TINY * abs(repeated[1:])]).size > 1:
+        step = np.quantile(wide, 0.5, method="lower")
+        steps = (y - repeated[np.argmax(gaps == step)]) / step
+        if np.mean(abs(steps - steps.round()) < 1e-3) >= _ON_GRID:
+            return step
+    return float(np.mean(y % 1 == 0) >= _ON_GRID)
 
 
-def split_columns(X: Array, rows: Array) -> tuple[Array, Array]:
-    """X in the directions that `rows` span, and which other rows lie outside them."""
-    unit = np.abs(X[rows]).max(axis=0)
-    scaled = X / np.where(unit > 0, unit, 1)
-    scaled -= scaled[rows].mean(axis=0)
-    _, sizes, directions = np.linalg.svd(scaled[rows], full_matrices=False)
-    spanned = sizes > _SAME_COLUMN * np.sqrt(len(X))
-    idle, small = directions[~spanned], np.sqrt(_SAME_COLUMN)
-    outside = (np.abs(scaled @ idle.T) > small).any(axis=1)
-    outside |= (np.abs(scaled) > 1 / small).any(axis=1)  # a wild value, such as 1e30
-    return scaled @ directions[spanned].T, outside
+def _remoteness(X: Array, fold: Array) -> Array:
+    """The variance of each held-out prediction, as a share of what is tolerated."""
+    X, variance = basis_of(X), np.empty(len(X))
+    for held in np.unique(fold)[:, None] == fold:
+        products = X[~held].T @ X[~held] + _TINY * np.eye(X.shape[1])
+        variance[held] = np.sum(X[held] @ np.linalg.inv(products) * X[held], axis=1)
+    return variance / (_FAR + _UNUSUAL * np.quantile(variance, 0.25))
+
+
+def basis_of(X: Array) -> Array:
+    """Orthonormal columns that span a constant and the columns of X, in any units."""
+    from scipy.linalg import orth
+
+    return orth(np.c_[np.ones(len(X)), np.nan_to_num(X / abs(X).max(axis=0))])
