@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.comparison import refutation
 from lossbook.comparison.families import FAMILIES
+from lossbook.comparison.refutation import bent_mean, other_noise, skew, spike, strays
 from lossbook.comparison.result import Comparison
 from lossbook.comparison.sample import Sample
 from lossbook.comparison.scoring import Score, standard_error, within_luck
 
-_LONG_RUN = 250_000  # rows × coefficients × folds from which progress is printed
+_LONG_RUN = 50_000  # The number of cells in X from which progress is printed.
 _SMALL_COUNT = 20  # Whole numbers typically below this are not taken for amounts.
 _LARGEST_COUNT = 1e9  # Beyond this, log y! is too coarse to compare.
 
@@ -66,29 +66,31 @@ def compare(
 
     sample = Sample(X, y, folds, seed)
     scores, left_out = _contest(families, sample, _objections(sample, counts))
-    rows, close = {}, []
+    rows, tied, notes = {}, {}, []
     for score in scores:
         gaps = score.nll - scores[0].nll  # Pairing cancels what is hard for all.
         error = standard_error(gaps)
         rows[score.name] = score.nll.mean(), gaps.mean(), error, score.link, score.text
         if within_luck(gaps):
-            close.append(score)
+            tied[score.name] = score
+        # Any row is "most" of a tiny gap, so it must also be a surprise.
+        if gaps.max() >= max(gaps.sum() / 2, np.log(len(gaps))):
+            row, value = sample.labels[gaps.argmax()], sample.y[gaps.argmax()]
+            notes.append(f"Row {row} (y = {value:g}) is most of {score.name}'s gap.")
     headers = ["nll", "difference", "standard_error", "link", "loss"]
     table = pd.DataFrame(rows.values(), pd.Index(rows, name="family"), headers)
-    # A tie goes to a family that is not refuted, then to the simplest.
-    best = min(close, key=lambda s: (bool(refutation.skew(s)), len(s.settings), s.link))
-    tied = tuple(score.name for score in close)
+    # A tie goes to an unskewed family, then fewer settings, then the identity link.
+    best = min(tied.values(), key=lambda s: (bool(skew(s)), len(s.settings), s.link))
 
     # Stray rows or a bent mean come first, since they can pass for any other fault.
-    misfit = refutation.spike(best) or refutation.skew(best)
-    faults = refutation.strays(sample), refutation.bent_mean(scores, tied), misfit
-    verdict = " ".join(filter(None, faults)) or refutation.other_noise(best)
-    verdict = verdict or _support(best, tied, counts)
-    notes = tuple(_notes(scores, left_out))
+    misfit = spike(best) or skew(best)
+    faults = filter(None, [strays(sample), bent_mean(scores, tied), misfit])
+    verdict = " ".join(faults) or other_noise(best) or _support(best, tied, counts)
+    remarks, names = (*notes, *_scope(sample, left_out)), tuple(tied)
     if misfit:
-        return Comparison(None, (), table, verdict, notes, left_out, best.loss)
-    notes += (f"For {best.name} ({best.link} link), result.loss is {best.text}.",)
-    return Comparison(best.name, tied, table, verdict, notes, left_out, best.loss)
+        return Comparison(None, (), table, verdict, remarks, left_out, best.loss)
+    remarks += (f"For {best.name} ({best.link} link), result.loss is {best.text}.",)
+    return Comparison(best.name, names, table, verdict, remarks, left_out, best.loss)
 
 
 def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
@@ -106,17 +108,16 @@ def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
         )
     # People who estimate an amount favour multiples of 5. Events do not.
     is_heaped = not is_small and np.mean(y[y > 0] % 5 == 0) > 0.2 + 2 / len(y) ** 0.5
-    may_count = (
-        is_whole and sample.step == 1 and not is_heaped if counts is None else counts
-    )
+    seems_count = is_whole and sample.step == 1 and not is_heaped
+    may_count = seems_count if counts is None else counts
     if sample.has_spike and sample.commonest == 0 == y.min():
         reasons["real"] = "a density has no place for the spike at 0"
     if y.min() <= 0:
-        reasons["positive"] = f"y is not always positive ({np.sum(y <= 0)} rows)"
+        reasons["positive"] = f"y is not always positive ({np.sum(y <= 0)} of {len(y)})"
     if y.min() != 0 or counts or (may_count and is_small):
         reasons["zero or more"] = "it is for measured amounts with some exact zeros"
     if not may_count or y.max() > _LARGEST_COUNT:
-        reasons["count"] = "counts=False" if counts is False else "y is no count"
+        reasons["count"] = "y is not taken for a count"
     return reasons
 
 
@@ -126,14 +127,14 @@ def _contest(
     """The scores, lowest first, and why each other family is left out."""
     names = [families] if isinstance(families, str) else families
     names = list(FAMILIES if names is None else names)
-    if not names or not set(names) <= set(FAMILIES):
+    if not names or set(names) - set(FAMILIES):
         raise ValueError(f"families is {names}. Choose from: {', '.join(FAMILIES)}.")
     scores, left_out = [], {}
     for name in dict.fromkeys(names):
         if reason := objections.get(FAMILIES[name].support):
             left_out[name] = reason
             continue
-        if sample.X.size * len(sample.folds) >= _LONG_RUN:
+        if sample.X.size >= _LONG_RUN:
             print(f"Scoring {name}", flush=True)
         try:
             scores.append(Score(name, sample, sample.X))
@@ -144,26 +145,19 @@ def _contest(
     return sorted(scores, key=lambda score: score.nll.mean()), left_out
 
 
-def _support(best: Score, tied: tuple[str, ...], counts: bool | None) -> str:
+def _support(best: Score, tied: dict[str, Score], counts: bool | None) -> str:
     """Say who won, how clearly, and on what condition."""
     text = f"Of the families that were scored, {best.name} does best."
     if len(tied) > 1:
-        text = f"Too close to call between {', '.join(tied[:-1])} and {tied[-1]}. "
+        text = f"Too close to call: {', '.join(tied)}. "
         text += f"Prefer {best.name}, since nothing simpler will do."
     if counts is None and best.family.support == "count":
         text += " That holds if y is a count; for a measurement, pass counts=False."
     return text
 
 
-def _notes(scores: list[Score], left_out: dict[str, str]) -> Iterator[str]:
-    """Name a row that makes up most of a gap, and say what was scored and how."""
-    sample = scores[0].sample
-    for score in scores:
-        gaps = score.nll - scores[0].nll
-        # Any row is "most" of a tiny gap, so it must also be a surprise.
-        if gaps.max() >= max(gaps.sum() / 2, np.log(len(gaps))):
-            row, y = sample.labels[gaps.argmax()], sample.y[gaps.argmax()]
-            yield f"Row {row} (y = {y:g}) is most of the gap of {score.name}."
+def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
+    """Notes on what was scored, and how."""
     if sample.step:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):

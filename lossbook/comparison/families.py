@@ -85,11 +85,11 @@ class Tweedie(Family):
         from scipy import special
 
         rate, shape = self.spelling(np.exp(centre), **settings)
-        amounts = y + step * np.c_[[-1, 0, 1]] / 3  # Three points stand for the bin.
+        amounts = y + np.c_[np.unique([-step, 0, step])] / 3  # These stand for the bin.
         scaled = amounts * shape * rate / np.exp(centre)
         series = special.log_wright_bessel(shape, 0, rate * scaled**shape)
-        log_density = special.logsumexp(series - scaled, axis=0, b=1 / amounts / 3)
-        return rate - np.where(y > 0, log_density, 0)
+        total = special.logsumexp(series - scaled, axis=0, b=1 / amounts)
+        return rate - np.where(y > 0, total - np.log(len(amounts)), 0)
 
 
 def _claims(mean: Array, spread: float, power: float) -> tuple[Array, float]:

@@ -15,7 +15,7 @@ _ONE_TRY = 3.7  # The standard errors that a single look needs for that.
 _LARGE_GAIN = 0.02  # In nats a row: 4% of the variance of Gaussian noise.
 _CYCLES = np.arange(3, 50) / 2  # How many waves are tried across a column's range.
 _NOTHING_NEW = 1e-9  # The share of a term's length that rounding alone could leave.
-_SURPRISE = 0.01  # Expecting this share of the zeros is not to expect them.
+_SURPRISE = 0.03  # Expecting this share of the zeros is not to expect them.
 _TAILS = 0.2  # The share of misses that count as large.
 _LOPSIDED = 0.5  # The lead of one side among those. A few outliers cannot reach it.
 # A CDF is off if it misses by this much, and by this many over the root of the rows.
@@ -27,12 +27,12 @@ def strays(sample: Sample) -> str | None:
     if not sample.strays:
         return None
     return (
-        f"The rows {sample.strays} lie so far out in X that they would sway any fit, "
+        f"Row(s) {sample.strays} lie so far out in X that they would sway any fit, "
         "so they are set aside. Correct a slip, or take the log of an extreme column."
     )
 
 
-def bent_mean(scores: list[Score], tied: tuple[str, ...]) -> str | None:
+def bent_mean(scores: list[Score], tied: dict[str, Score]) -> str | None:
     """One more term in X lets a family beat the leader by much, or from behind."""
     sample, rivals = scores[0].sample, [(scores[0], "nothing")]
     for score in scores:
@@ -116,7 +116,7 @@ def other_noise(score: Score) -> str | None:
 
 def _bends(sample: Sample, misses: Array) -> dict[str, Array]:
     """Curves and products of columns that might explain the misses, by name."""
-    X, terms = sample.X / abs(sample.X).max(axis=0), {}
+    X, terms = sample.X, {}
     standard = (X - X.mean(axis=0)) / X.std(axis=0)
     for name, column, scaled in zip(sample.columns, X.T, standard.T, strict=True):
         terms[f"the cube of {name!r}"] = column**3

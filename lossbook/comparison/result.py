@@ -58,10 +58,9 @@ class Comparison:
         place = -np.arange(len(gap))
         bars = Segments(gap - error, place, gap + error, place, color="data")
         panel = Panel(
-            [Rule(x=0), bars, Points(gap, place, size=4, color="model")],
+            [Rule(x=0), bars, Points(gap, place, color="model")],
             xlabel="gap in NLL ± 2 standard errors",
             ylabel="",
-            ylim=(0.5 - len(gap), 0.5),
             yticks=dict(zip(place, gap.index, strict=True)),
         )
         return Scene([panel], description=f"The table's gaps. {self.verdict}")

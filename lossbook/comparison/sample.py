@@ -13,11 +13,11 @@ _FEWEST_ROWS = 10
 _SATURATED = 0.75  # The most coefficients for each training row, with two to spare.
 _LARGEST = 1e50  # The square of an error in units of a scale must not overflow.
 _ON_GRID = 0.8  # The share of rows on a grid from which y counts as rounded.
-_NOISELESS = 1e-18  # A residual variance that is this share of y's is only rounding.
-_TINY = 1e-12  # What rounding may leave of a length of 1.
+_TINY = 1e-9  # A share of y's spread that is only rounding in the computer.
+_RIDGE = 1e-13  # It keeps a variance finite.
 # A row is far if the variance of its prediction exceeds so many of the noise's, plus
 # so many of a usual row's. Far beyond that, it has a direction of X to itself.
-_FAR, _UNUSUAL, _ALONE = 2, 20, 1e6
+_FAR, _UNUSUAL, _ALONE = 2, 20, 1e10
 
 
 class Sample:
@@ -43,17 +43,18 @@ class Sample:
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
 
         # A row that the other folds cannot predict says nothing about the noise.
-        fold = np.random.default_rng(seed).permutation(len(y)) % folds
-        remoteness = _remoteness(matrix, fold)
+        held = np.random.default_rng(seed).permutation(len(y)) % folds == np.c_[:folds]
+        remoteness = _remoteness(matrix, held)
         self.strays = labels[(remoteness > 1) & (remoteness < _ALONE)].tolist()
         kept = remoteness <= 1
-        while not (joined := _remoteness(matrix[kept], fold[kept]) < _ALONE).all():
-            kept[kept] = joined  # One row's going has left another alone.
+        while (alone := _remoteness(matrix[kept], held[:, kept]) > _ALONE).any():
+            kept[kept] = ~alone  # One row's going has left another alone.
         self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
-        self.folds = np.unique(fold[kept])[:, None] == fold[kept]
+        self.folds = held[:, kept]
 
 
 def _check(name: str, X: Array, y: Array, labels: Array, folds: int) -> None:
+    """Refuse data that are too few, too large, or without noise."""
     rows, columns = X.shape
     if y.shape != (rows,):
         raise ValueError(f"y has shape {y.shape}. Give shape ({rows},).")
@@ -68,14 +69,14 @@ def _check(name: str, X: Array, y: Array, labels: Array, folds: int) -> None:
             "compare stops. Correct or remove that row, or use larger units."
         )
     for target in [y, np.log(y)] if y.min() > 0 else [y]:
-        if fit(squared, X, target - target[0]).risk <= _NOISELESS * target.var():
+        if fit(squared, X, target - target[0]).risk <= (_TINY * target).var():
             raise ValueError(f"{name} is constant, minute or exactly determined by X.")
 
 
 def _step(y: Array, repeated: Array) -> float:
     """The step to which most rows were rounded, or 0. A few may have been filled in."""
     gaps = np.diff(repeated)
-    if (wide := gaps[gaps > _TINY * abs(repeated[1:])]).size > 1:
+    if (wide := gaps[gaps > _TINY * np.ptp(y)]).size > 1:
         step = np.quantile(wide, 0.5, method="lower")
         steps = (y - repeated[np.argmax(gaps == step)]) / step
         if np.mean(abs(steps - steps.round()) < 1e-3) >= _ON_GRID:
@@ -83,11 +84,11 @@ def _step(y: Array, repeated: Array) -> float:
     return float(np.mean(y % 1 == 0) >= _ON_GRID)
 
 
-def _remoteness(X: Array, fold: Array) -> Array:
+def _remoteness(X: Array, folds: Array) -> Array:
     """The variance of each held-out prediction, as a share of what is tolerated."""
     X, variance = basis_of(X), np.empty(len(X))
-    for held in np.unique(fold)[:, None] == fold:
-        products = X[~held].T @ X[~held] + _TINY * np.eye(X.shape[1])
+    for held in folds:
+        products = X[~held].T @ X[~held] + _RIDGE * np.eye(X.shape[1])
         variance[held] = np.sum(X[held] @ np.linalg.inv(products) * X[held], axis=1)
     return variance / (_FAR + _UNUSUAL * np.quantile(variance, 0.25))
 

@@ -1,13 +1,13 @@
 """Fit one family by maximum likelihood, and score it on rows that it has not seen."""
 
-from dataclasses import replace
 from inspect import signature
+from typing import Any
 
 import numpy as np
 
 from lossbook.comparison.families import FAMILIES
 from lossbook.comparison.sample import Sample, basis_of
-from lossbook.contract import Array, resolve
+from lossbook.contract import Array, Loss
 from lossbook.fitting import fit
 from lossbook.losses import absolute
 
@@ -20,33 +20,35 @@ class Score:
         self.name, self.family, self.sample = name, family, sample
         self.link = "identity" if family.support == "real" else "log"
         self.step = sample.step / (sample.typical if self.link == "log" else 1)
+        # The Student-t's loss needs a scale, so the median has to go first.
+        first_loss = absolute if name == "student_t" else family.loss
         self.centre, nll = np.empty((2, len(y)))
         for held in sample.folds:
-            centre = self._predict(basis, ~held)
+            centre = self._predict(first_loss, basis, ~held)
             # A fit flatters its own rows: with p coefficients and n rows, each draws
             # its centre p / n of the way. The noise is fitted with that undone.
-            share = basis.shape[1] / np.sum(~held)
-            fair = centre - self._misses(centre) * share / (1 - share)
+            n, p = basis[~held].shape
+            fair = centre - self._misses(centre) * p / (n - p)
             settings = self._fit_noise(fair, ~held)
+            if name == "student_t":
+                loss, _ = family.training_loss(settings)
+                centre = self._predict(loss, basis, ~held, start=basis.T @ centre)
             self.centre[held] = centre[held]
             nll[held] = family.nll(y[held], centre[held], sample.step, **settings)
         if name == "tweedie":  # Zero stands for anything below the least amount.
             nll[y == 0] += np.log(sample.step or y[y > 0].min())
-        self.nll = np.where(np.isnan(nll), np.inf, nll)
+        self.nll = np.fmin(nll, np.inf)  # An overflow may have left NaN.
         self.misses = self._misses(self.centre)
         self.settings = self._fit_noise(self.centre, slice(None))
         self.loss, self.text = family.training_loss(self.settings)
 
-    def _predict(self, basis: Array, rows: Array) -> Array:
+    def _predict(self, loss: Loss, X: Array, rows: Array, start: Any = None) -> Array:
         """Every row's centre, from a fit to `rows`."""
-        # The Student-t's loss needs a scale, so the median stands in for its centre.
-        loss = absolute if self.name == "student_t" else self.family.loss
         y = self.sample.y[rows]
-        if self.link == "log":
-            loss = replace(resolve(loss), convex=True)  # So one start will do.
+        if self.link == "log" and y.min() == 0:
             # A group of zeros has log mean −∞, unless the rows share half a typical y.
-            y = y + self.sample.typical / 2 / len(y) * (y.min() == 0)
-        return basis @ fit(loss, basis[rows], y, intercept=False).coef
+            y = y + self.sample.typical / 2 / len(y)
+        return X @ fit(loss, X[rows], y, intercept=False, start=start).coef
 
     def _misses(self, centre: Array) -> Array:
         """The residuals on the scale of the link, on which y's grid has `self.step`."""
@@ -64,9 +66,9 @@ class Score:
         names = list(signature(self.family.spelling).parameters)[1:]
         if not names:
             return {}
-        y, usual = sample.y[rows], np.quantile(misses, 0.75) + self.step / 2
+        y, usual = sample.y[rows], np.quantile(misses, 0.75) + self.step
         ranges = {  # Each setting's first guess, its lowest value and its highest.
-            "scale": (usual, usual / 10, usual + 10 * misses.max()),  # never a needle
+            "scale": (usual, usual / 10, usual + misses.max()),  # never a needle
             "df": (4, 1, 100),
             "size": (1, 1e-4, 1e3 * sample.typical),
             "spread": sample.typical * np.array([1, 1e-12, 1e24]),
@@ -83,7 +85,7 @@ class Score:
 
 
 def standard_error(gaps: Array) -> float:
-    return gaps.std(ddof=1) / np.sqrt(len(gaps)) if np.isfinite(gaps).all() else np.inf
+    return np.fmin(gaps.std(ddof=1) / len(gaps) ** 0.5, np.inf)  # inf, and never NaN
 
 
 def within_luck(gaps: Array) -> bool:

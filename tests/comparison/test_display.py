@@ -29,6 +29,7 @@ def test_every_message_prints_on_a_windows_console(encoding):
     quiet = np.arange(200) < 10
     for result in [
         lb.compare(X, 3 * X[:, 0] * X[:, 1] + rng.normal(size=200)),
+        lb.compare(np.r_[99, X[1:, 0]], X[:, 1]),
         lb.compare(quiet, rng.poisson(4, 200) * ~quiet),
         lb.compare(X, rng.normal(size=200).clip(max=0)),
     ]:

@@ -12,7 +12,7 @@ from scipy import optimize, stats
 import lossbook as lb
 from lossbook.comparison.families import FAMILIES
 from lossbook.comparison.sample import Sample
-from lossbook.comparison.scoring import _fit_settings
+from lossbook.comparison.scoring import Score
 
 # The settings of each family, and its distribution when the centre is 1.2.
 LAWS = {
@@ -35,9 +35,9 @@ def nll(name, y, centre, step=0, **settings):
 
 
 def likeliest_settings(name, y, centre):
-    sample = Sample(np.empty((len(y), 0)), y * 1.0, folds=5, seed=0)
     with np.errstate(all="ignore"):
-        return _fit_settings(FAMILIES[name], sample, y * 0.0 + centre)
+        sample = Sample(None, y, folds=5, seed=0)
+        return Score(name, sample, sample.X)._fit_noise(y * 0.0 + centre, slice(None))
 
 
 @pytest.mark.parametrize("name", LAWS)
@@ -112,16 +112,16 @@ def test_the_table_scores_only_rows_that_neither_centre_nor_scale_has_seen():
     rng = np.random.default_rng(2)
     x = rng.normal(size=40)
     y = x + rng.normal(size=40)
-    sample = Sample(x[:, None], y, folds=5, seed=0)
+    sample = Sample(x, y, folds=5, seed=0)
 
     def misses(rows):
         return y - np.polyval(np.polyfit(x[rows], y[rows], 1), x)
 
     costs = []
-    for held in (sample.fold == k for k in range(5)):
-        parts = [~held & (sample.inner_fold == part) for part in range(4)]
-        inner = np.concatenate([misses(~held & ~part)[part] for part in parts])
-        costs += [*-stats.norm.logpdf(misses(~held)[held], 0, np.mean(inner**2) ** 0.5)]
+    for held in sample.folds:
+        r = misses(~held)
+        scale = np.mean(r[~held] ** 2) ** 0.5 * 32 / (32 - 2)
+        costs += [*-stats.norm.logpdf(r[held], 0, scale)]
     table = lb.compare(x, y, families="gaussian").table
     assert table.nll["gaussian"] == pytest.approx(np.mean(costs), rel=1e-5)
 

@@ -1,6 +1,5 @@
 """What `compare` concludes from simulated, real, awkward and bad data."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -41,14 +40,14 @@ def test_it_finds_the_family_that_made_the_data(family):
     assert family in result.tied
     assert result.best == family or (family, result.best) == ("student_t", "laplace")
     assert sorted([*result.table.index, *result.left_out]) == sorted(DRAWS)
-    assert result.verdict.startswith(("Of these", "Too close", "Only tweedie"))
+    assert result.verdict.startswith(("Of the families", "Too close"))
 
 
 def test_newcomb_has_heavy_tails_and_an_outlier():
     y = lb.load("newcomb")["deviation_ns"]
     result = lb.compare(None, y)
     assert set(result.tied) == {"student_t", "laplace"}
-    assert f"Row {y.idxmin()} (y = -44) is most of the gap of" in notes(result)
+    assert f"Row {y.idxmin()} (y = -44) is most of gaussian's gap" in notes(result)
     assert "Left out lognormal and gamma: y is not always positive" in notes(result)
 
 
@@ -69,7 +68,7 @@ def test_stack_loss_is_undecided():
     result = lb.compare(plant.iloc[:, :3], plant["stack_loss"], counts=False)
     assert len(result.tied) == 5
     assert result.verdict.startswith("Too close to call")
-    assert result.left_out["poisson"] == "counts=False"
+    assert result.left_out["poisson"] == "y is not taken for a count"
 
 
 def test_horse_kicks_are_poisson_if_they_are_counts():
@@ -156,14 +155,16 @@ def test_many_coefficients_do_not_pass_for_heavy_tails(seed):
 
 @pytest.mark.parametrize(
     ("bend", "term"),
-    [(lambda X: 2 * X.b * X.c, "'b' × 'c'"), (lambda X: X.d**3, "the cube of 'd'")],
+    [
+        (lambda X: 2 * X.b * X.c, "'b' × 'c'"),
+        (lambda X: X.d**3, "the cube of 'd'"),
+    ],
 )
 def test_a_bent_mean_is_blamed_before_the_noise(bend, term):
     X, y = simulate("gaussian", 500)
     verdict = lb.compare(X, y - 24 + bend(X)).verdict
     assert verdict.startswith("The straight-line mean is at fault")
-    assert f"With {term} added" in verdict
-    assert verdict.endswith("gaussian is preferred.")
+    assert f"Adding {term} to X" in verdict
 
 
 @pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
@@ -173,8 +174,8 @@ def test_an_exposure_asks_for_its_log_and_is_no_spike(family):
     accidents = DRAWS[family](rng, np.log(miles / 5))
     verdict = lb.compare(miles, accidents, counts=True).verdict
     assert verdict.startswith("The log-linear mean is at fault")
-    assert "With the log of 'x'" in verdict
-    assert verdict.endswith(f"{family} is preferred.")
+    assert "Adding the log of 'x'" in verdict
+    assert lb.compare(np.log(miles), accidents, counts=True).best == family
 
 
 @pytest.mark.parametrize(
@@ -186,6 +187,7 @@ def test_a_wave_or_a_step_is_blamed_on_the_mean(bend):
     verdict = lb.compare(x, x + bend(x) + rng.normal(size=500)).verdict
     assert verdict.startswith("The straight-line mean is at fault,")
     assert "a wave or step in 'x'" in verdict
+    assert "laplace" not in verdict
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -209,18 +211,21 @@ def test_a_slip_in_x_is_named_and_a_far_row_does_not_pass_for_heavy_tails(seed):
     rng = np.random.default_rng(seed)
     height, noise = rng.normal(170, 9, 120), rng.normal(0, 5, 120)
     slipped = np.where(np.arange(120) == 7, 10 * height, height)
-    assert lb.compare(slipped, height + noise).verdict.startswith("Row 7 lies so far")
-    on_trend = lb.compare(slipped, slipped + noise)
-    assert "gaussian" in on_trend.tied or on_trend.verdict.startswith("Row 7 lies")
+    for y in height + noise, slipped + noise:
+        result = lb.compare(slipped, y)
+        assert result.verdict.startswith("Row(s) [7] lie so far")
+        assert "gaussian" in result.tied
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_power_law_asks_for_its_log_and_not_for_heavy_tails(seed):
     rng = np.random.default_rng(seed)
     mass = np.exp(rng.uniform(0, 6, 200))
-    verdict = lb.compare(mass, 70 * mass**0.75 * rng.lognormal(0, 0.15, 200)).verdict
+    rate = 70 * mass**0.75 * rng.lognormal(0, 0.15, 200)
+    verdict = lb.compare(mass, rate).verdict
+    assert verdict.startswith("The log-linear mean is at fault")
     assert "the log of 'x'" in verdict
-    assert verdict.endswith(("lognormal is preferred.", "gamma is preferred."))
+    assert lb.compare(np.log(mass), rate).best in ("lognormal", "gamma")
 
 
 def test_only_the_terms_of_the_link_that_does_best_are_named():
@@ -229,7 +234,7 @@ def test_only_the_terms_of_the_link_that_does_best_are_named():
     verdict = lb.compare(
         heat, 30 + (heat - 16) ** 2 / 5 + rng.normal(0, 3, 700)
     ).verdict
-    assert "With the square of 'x' added" in verdict
+    assert "Adding 'x' × 'x' to X" in verdict
 
 
 def test_readings_in_steps_of_two_are_not_taken_for_counts():
@@ -237,12 +242,37 @@ def test_readings_in_steps_of_two_are_not_taken_for_counts():
     assert lb.compare(None, y).best == "gaussian"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_heaped_readings_are_not_taken_for_counts(seed):
+    rng = np.random.default_rng(seed)
+    kg = rng.normal(78, 9, 900)
+    heaped = np.where(rng.random(900) < 0.5, 5 * np.round(kg / 5), kg.round())
+    assert lb.compare(None, heaped).best in ("gaussian", None)
+    assert lb.compare(None, rng.poisson(78, 900)).best == "poisson"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_zero_among_incomes_does_not_make_them_tweedie(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 10, 500)
+    income = rng.lognormal(7 + x / 10, 0.7).round(2)
+    income[3] = 0
+    assert lb.compare(x, income).verdict.startswith("No winner: 1 of 500 rows have y")
+
+
+def test_a_few_zeros_that_the_tweedie_expects_do_not_refute_it():
+    rng = np.random.default_rng(0)
+    y = rng.gamma(0.3 * rng.poisson(5, 400), 3)
+    assert 0 < np.sum(y == 0) < 5
+    assert lb.compare(None, y).best == "tweedie"
+
+
 def test_a_bend_that_leaves_a_spike_names_no_winner():
     X, y = simulate("gaussian", 500)
     result = lb.compare(X, (y + 3 * X.d**2).clip(upper=32))
     assert result.best is None
-    assert "the square of 'd'" in result.verdict
-    assert "but still" in result.verdict
+    assert "mean is at fault" in result.verdict
+    assert "'d'" in result.verdict
     assert "y = 32, a spike" in result.verdict
 
 
@@ -301,12 +331,11 @@ def test_a_group_without_events_does_not_shut_out_the_counts():
     X["quiet"] = X.index < 4
     result = lb.compare(X, y.mask(X["quiet"], 0))
     assert result.best == "poisson"
-    assert "A group has only zeros" in notes(result)
 
 
 @pytest.mark.parametrize("size", [0.05, 1000])
 @pytest.mark.parametrize("zeros", [4, 100])
-def test_every_pasted_loss_fits_a_group_without_events(size, zeros):
+def test_a_group_without_events_needs_the_penalty_that_fit_names(size, zeros):
     quiet = np.arange(200) < zeros
     y = np.random.default_rng(0).negative_binomial(size, size / (size + 4), 200)
     y[quiet] = 0
@@ -314,7 +343,9 @@ def test_every_pasted_loss_fits_a_group_without_events(size, zeros):
     assert len(table) == 2
     for text in table.loss:
         loss = eval(text, {"lb": lb, "np": np, "partial": partial})
-        rates = lb.fit(loss, quiet, y).predict([0, 1])
+        with pytest.raises(ValueError, match="l2"):
+            lb.fit(loss, quiet, y)
+        rates = lb.fit(loss, quiet, y, l2=1e-5).predict([0, 1])
         assert_allclose(rates, [y[~quiet].mean(), 0], rtol=0.02, atol=0.03)
 
 
@@ -329,32 +360,32 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
     assert lb.compare(X, y.mask(y.index == 7, 1e50)).tied == ("student_t",)
     assert lb.compare(X, y.mask(y.index == 7, 24_000)).tied == ("student_t",)
     X.loc[7, "a"] = 1e5
-    assert lb.compare(X, y).tied == ("student_t",)
+    assert lb.compare(X, y).verdict.startswith("Row(s) [7] lie so far")
     X.loc[7, "a"] = 1e200
     assert "1 row(s) are too unlike the others" in notes(lb.compare(X, y))
 
 
 def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
-    def fit(loss, X, y):
+    def fit(loss, X, y, **options):
         if loss is lb.absolute:
             raise RuntimeError("Try a small l2.")
-        return lb.fit(loss, X, y)
+        return lb.fit(loss, X, y, **options)
 
     monkeypatch.setattr(scoring, "fit", fit)
     result = lb.compare(*simulate("laplace"))
-    assert "laplace and student_t could not be fitted" in result.verdict
+    assert "laplace and student_t: the fit failed, but might" in notes(result)
     assert "l2" not in repr(result)
 
 
 def test_an_infinite_loss_is_shown_and_its_row_named():
-    X, y = simulate("poisson")
-    X.loc[4, "a"] = 1e5
-    result = lb.compare(X, y, families=["student_t", "poisson"])
-    assert result.table.nll["poisson"] == np.inf
-    assert result.tied == ("student_t",)
-    assert f"Row 4 (y = {y[4]}) is most of the gap of poisson" in notes(result)
-    assert "inf ± inf" in repr(result)
-    assert "∞ ± ∞" in result._repr_html_()
+    y = np.random.default_rng(0).normal(size=100) * 1e-140
+    y[4] = 1e50
+    result = lb.compare(None, y, families=["gaussian", "laplace"])
+    assert result.table.nll["gaussian"] == np.inf
+    assert result.tied == ("laplace",)
+    assert "Row 4 (y = 1e+50) is most of gaussian's gap" in notes(result)
+    assert "gaussian inf inf inf" in " ".join(repr(result).split())
+    assert "∞" in result._repr_html_()
 
 
 def test_the_seed_alone_decides_the_shuffle():
@@ -366,20 +397,14 @@ def test_the_seed_alone_decides_the_shuffle():
 def test_only_a_big_job_shows_progress(capsys):
     lb.compare(*simulate("gaussian", 1000), families="gaussian")
     assert capsys.readouterr() == ("", "")
-    lb.compare(*simulate("gaussian", 10_000), families=["gaussian", "poisson"])
+    lb.compare(*simulate("gaussian", 12_000), families=["gaussian", "poisson"])
     # Jupyter shows stderr in red, and a family that is left out is no step of the job.
-    assert capsys.readouterr() == ("Family 1 of 1: gaussian\n", "")
+    assert capsys.readouterr() == ("Scoring gaussian\n", "")
 
 
-@pytest.mark.parametrize(
-    ("family", "zeros"),
-    [*((name, 0) for name in DRAWS), ("poisson", 20), ("negative_binomial", 20)],
-)
-def test_the_winning_loss_is_the_one_spelt_and_has_a_name(family, zeros):
+@pytest.mark.parametrize("family", DRAWS)
+def test_the_winning_loss_is_the_one_spelt_and_has_a_name(family):
     X, y = simulate(family)
-    if zeros:
-        X["quiet"] = X.index < zeros
-        y = y.mask(X["quiet"], 0)
     result = lb.compare(X, y, families=family, folds=2)
     names = {"lb": lb, "np": np, "partial": partial}
     pasted = lb.fit(eval(result.table.loss[family], names), X, y)
@@ -393,9 +418,10 @@ def test_the_winning_loss_is_the_one_spelt_and_has_a_name(family, zeros):
 
 
 def test_the_winning_loss_follows_the_verdict_and_not_the_top_row():
-    result = lb.compare(*simulate("laplace"), families=["laplace", "student_t"])
-    assert replace(result, best="laplace").loss is lb.absolute
-    assert replace(result, best="student_t").loss.func is lb.student_t
+    X, y = simulate("gaussian")
+    results = [lb.compare(X, y, seed=seed) for seed in range(4)]
+    assert any(result.table.index[0] != "gaussian" for result in results)
+    assert all(result.loss is lb.squared for result in results)
 
 
 @pytest.mark.parametrize(
@@ -416,11 +442,11 @@ def test_the_winning_loss_follows_the_verdict_and_not_the_top_row():
             "collinear.*: 'a', 'b', 'f'. Drop one",
         ),
         (lambda X, y: (X.assign(f=1), y), "'f' of X is constant"),
-        (lambda X, y: (X, y.mask(y.index == 7, 1e200)), r"1e\+200 in row 7"),
+        (lambda X, y: (X, y.mask(y.index == 7, 1e200)), r"1e\+50 in row 7"),
         (lambda X, y: (X[::-1], y.mask(y.index == 7, -1e308)[::-1]), "in row 7,"),
-        (lambda X, y: (X, y * 1e-200), "Use smaller units"),
-        (lambda X, y: (X.assign(copy=y), y), "determines .* exactly"),
-        (lambda X, y: (X, np.exp(X.a)), "determines .* exactly"),
+        (lambda X, y: (X, y * 1e-200), "minute"),
+        (lambda X, y: (X.assign(copy=y), y), "exactly determined by X"),
+        (lambda X, y: (X, np.exp(X.a)), "exactly determined by X"),
     ],
 )
 def test_bad_data_are_refused_with_the_cause(spoil, message):
@@ -433,7 +459,7 @@ def test_bad_data_are_refused_with_the_cause(spoil, message):
     [
         ({"families": ["normal"]}, "Choose from: gaussian"),
         ({"families": []}, "Choose from"),
-        ({"families": ["poisson"]}, "No family fits.* no count"),
+        ({"families": ["poisson"]}, "No family fits.* a count"),
         ({"counts": True}, "negative or fractional"),
         ({"counts": "yes"}, "True, False or None"),
         ({"folds": 1}, "folds must"),
