@@ -44,7 +44,8 @@ class Output:
     def check_targets(self, y: ArrayLike) -> Array:
         """Valid targets. For classes, `as_indices` completes the check."""
         y = as_numbers("y", y, _TARGETS[self.targets])
-        if self.targets == "label" and np.vdot(y, 1 - y):
+        # Labels of 0 and 1 add up to the number that are not 0.
+        if self.targets == "label" and np.count_nonzero(y != 0) != y.sum():
             raise ValueError(f"y holds a fraction, which is no label. {_LABELS.cure}")
         return y
 

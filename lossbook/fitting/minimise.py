@@ -48,7 +48,7 @@ def _lowest_valley(best: Candidate) -> Candidate:
     """Descend from fresh starts. The more valleys they find, the longer it goes on."""
     objective, rng = best.objective, np.random.default_rng(0)
     care = _BRIEF if _is_nearly_convex(best) else _THOROUGH
-    best = _unrefuted(best, rng, care)
+    best = best if care == _BRIEF else _unrefuted(best, rng, care)
     depths, valleys = [best.value], 1
     for refits in cycle(_REFITS):
         moves = afresh(best, rng, care, refits)
