@@ -13,6 +13,7 @@ from lossbook.comparison.sample import Sample
 from lossbook.comparison.scoring import Score, standard_error, within_luck
 
 _LONG_RUN = 50_000  # The number of cells in X from which progress is printed.
+_FAILED = "the fit failed"
 _SMALL_COUNT = 20  # Whole numbers typically below this are not taken for amounts.
 _LARGEST_COUNT = 1e9  # Beyond this, log y! is too coarse to compare.
 
@@ -86,6 +87,8 @@ def compare(
     misfit = spike(best) or skew(best)
     faults = filter(None, [strays(sample), bent_mean(scores, tied), misfit])
     verdict = " ".join(faults) or other_noise(best) or _support(best, tied, counts)
+    if failed := [name for name in left_out if left_out[name] == _FAILED]:
+        verdict += f" But {' and '.join(failed)} could not be fitted, and might win."
     remarks, names = (*notes, *_scope(sample, left_out)), tuple(tied)
     if misfit:
         return Comparison(None, (), table, verdict, remarks, left_out, best.loss)
@@ -139,7 +142,7 @@ def _contest(
         try:
             scores.append(Score(name, sample, sample.X))
         except (ValueError, RuntimeError):
-            left_out[name] = "the fit failed, but might have won"
+            left_out[name] = _FAILED
     if not any(np.isfinite(score.nll.mean()) for score in scores):
         raise ValueError(f"No family fits with a finite loss. Left out: {left_out}.")
     return sorted(scores, key=lambda score: score.nll.mean()), left_out
@@ -162,5 +165,7 @@ def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):
         yield f"{unscored} row(s) are too unlike the others to be scored."
+    if sample.lift:
+        yield f"A group has only zeros, so a log link's loss adds {sample.lift} to y."
     for reason, names in groupby(left_out, left_out.get):
         yield f"Left out {' and '.join(names)}: {reason}."

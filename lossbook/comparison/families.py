@@ -39,6 +39,17 @@ def negative_binomial(y: Array, *, log_mean: Array, size: float = 1) -> Array:
     return (y + size) * np.logaddexp(log_mean, np.log(size)) - y * log_mean
 
 
+def lifted(loss: Loss, amount: float) -> Loss:
+    """The same loss with `amount` added to y, so that a group of zeros has a log."""
+    inner = functions.resolve(loss)
+
+    def formula(y: Array, *, log_mean: Array) -> Array:
+        return inner.unchecked(y + amount, log_mean)
+
+    formula.__name__ = inner.name
+    return functions.loss(formula)
+
+
 @dataclass(frozen=True)
 class Family:
     """A distribution for y whose centre (or its log) is linear in X."""

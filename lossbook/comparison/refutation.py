@@ -10,6 +10,7 @@ from lossbook.contract import Array
 
 _HEAVY_TAILED = "laplace", "student_t"
 _NEED_SYMMETRY = *_HEAVY_TAILED, "lognormal"  # Others find the mean in any noise.
+_MOST_NAMED = 10
 _LUCK = 1e-3  # The chance that a search of pure noise finds something.
 _ONE_TRY = 3.7  # The standard errors that a single look needs for that.
 _LARGE_GAIN = 0.02  # In nats a row: 4% of the variance of Gaussian noise.
@@ -23,12 +24,13 @@ _OFF, _OFF_BY_LUCK = 0.08, 1.5
 
 
 def strays(sample: Sample) -> str | None:
-    """Some rows outweigh all others in a direction of X."""
+    """Some rows outweigh all others in a direction of X, and lie off their trend."""
     if not sample.strays:
         return None
     return (
-        f"Row(s) {sample.strays} lie so far out in X that they would sway any fit, "
-        "so they are set aside. Correct a slip, or take the log of an extreme column."
+        f"Row(s) {sample.strays[:_MOST_NAMED]} lie far out in X and off the trend, so "
+        "they would sway any fit, and are set aside. Correct a slip, or take the log "
+        "of an extreme column."
     )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lossbook.contract import Loss
-from lossbook.explorer import Panel, Points, Rule, Scene, Segments, Table
+from lossbook.explorer import Panel, Points, Rule, Scene, Segments, Table, Text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _KEY = "NLL is in nats a row, on held-out rows; lower is better."
 _NEXT = 'For your own model, see the book\'s page "Take it to your model".'
-_HOPELESS = 2  # A gap of more nats than this is left off the figure.
+_HOPELESS = 2  # A gap of more nats than this is not allowed to stretch the figure.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -53,14 +53,23 @@ class Comparison:
 
     def scene(self) -> Scene:
         """Each family's gap from the leader, with two standard errors either side."""
-        shown = self.table[self.table.difference < _HOPELESS]
-        gap, error = shown.difference, 2 * shown.standard_error
-        place = -np.arange(len(gap))
-        bars = Segments(gap - error, place, gap + error, place, color="data")
+        gap, error = self.table.difference, 2 * self.table.standard_error
+        edge = 1.1 * max((gap + error)[gap < _HOPELESS].max(), 0.01)
+        place, far = -np.arange(len(gap)), gap > edge
+        tied = self.table.index.isin(self.tied)
+        marks = [
+            Rule(x=0),
+            Segments(gap - error, place, (gap + error).mask(far), place, color="data"),
+            Points(gap[~tied & ~far], place[~tied & ~far], size=4, hollow=True),
+            Points(gap[tied], place[tied], size=4, color="model", label="top or tied"),
+            Text(edge, place[far], [f"{_nats(g)} →" for g in gap[far]], "end"),
+        ]
         panel = Panel(
-            [Rule(x=0), bars, Points(gap, place, color="model")],
+            marks,
             xlabel="gap in NLL ± 2 standard errors",
             ylabel="",
+            xlim=(-0.3 * edge, edge),
+            ylim=(0.5 - len(gap), 0.5),
             yticks=dict(zip(place, gap.index, strict=True)),
         )
         return Scene([panel], description=f"The table's gaps. {self.verdict}")

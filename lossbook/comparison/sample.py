@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from lossbook.contract import Array, as_numbers, inputs, tables
-from lossbook.fitting import fit
-from lossbook.losses import squared
+from lossbook.fitting import NoMinimumError, fit
+from lossbook.losses import poisson, squared
 
 SPIKE, SPIKE_ROWS = 0.1, 5  # A spike holds at least this share, and this many rows.
 _FEWEST_ROWS = 10
@@ -18,6 +18,7 @@ _RIDGE = 1e-13  # It keeps a variance finite.
 # A row is far if the variance of its prediction exceeds so many of the noise's, plus
 # so many of a usual row's. Far beyond that, it has a direction of X to itself.
 _FAR, _UNUSUAL, _ALONE = 2, 20, 1e10
+_STRAY = 4  # A far row is off the trend if it is missed by so many standard errors.
 
 
 class Sample:
@@ -41,12 +42,16 @@ class Sample:
         self.has_spike = towers and 4 * second <= len(y) - most
         self.step = _step(y[y != self.commonest], values[repeats > 1])
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
+        self.lift = 0.0  # What must be added to y, for a log mean to be finite.
+        if y.min() == 0 and _has_a_group_of_zeros(matrix, y):
+            self.lift = float(f"{self.typical / 2 / len(y):.1g}")
 
         # A row that the other folds cannot predict says nothing about the noise.
         held = np.random.default_rng(seed).permutation(len(y)) % folds == np.c_[:folds]
         remoteness = _remoteness(matrix, held)
-        self.strays = labels[(remoteness > 1) & (remoteness < _ALONE)].tolist()
         kept = remoteness <= 1
+        is_off = _misses(matrix, y, kept) > _STRAY * np.sqrt(1 + _FAR * remoteness)
+        self.strays = labels[is_off & ~kept & (remoteness < _ALONE)].tolist()
         while (alone := _remoteness(matrix[kept], held[:, kept]) > _ALONE).any():
             kept[kept] = ~alone  # One row's going has left another alone.
         self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
@@ -68,9 +73,28 @@ def _check(name: str, X: Array, y: Array, labels: Array, folds: int) -> None:
             f"{name} is beyond ±{_LARGEST:g} in row {labels[abs(y).argmax()]}, where "
             "compare stops. Correct or remove that row, or use larger units."
         )
+    if np.ptp(y) == 0:
+        raise ValueError(f"{name} is constant, so it has no noise to model.")
+    if abs(y).max() < 1 / _LARGEST:
+        raise ValueError(f"{name} is all below {1 / _LARGEST:g}. Use smaller units.")
     for target in [y, np.log(y)] if y.min() > 0 else [y]:
         if fit(squared, X, target - target[0]).risk <= (_TINY * target).var():
-            raise ValueError(f"{name} is constant, minute or exactly determined by X.")
+            raise ValueError(f"X determines {name} exactly. Is it a column of X?")
+
+
+def _has_a_group_of_zeros(X: Array, y: Array) -> bool:
+    try:
+        fit(poisson, X, y)
+    except NoMinimumError:
+        return True
+    return False
+
+
+def _misses(X: Array, y: Array, kept: Array) -> Array:
+    """In standard deviations, from the kept rows' trend in y or log y, if nearer."""
+    basis, targets = basis_of(X), np.c_[y, np.log(y + y[y != 0].min() * (y.min() == 0))]
+    misses = abs(targets - basis @ (np.linalg.pinv(basis[kept]) @ targets[kept]))
+    return np.fmin.reduce(misses / np.sqrt(np.mean(misses[kept] ** 2, axis=0)), axis=1)
 
 
 def _step(y: Array, repeated: Array) -> float:

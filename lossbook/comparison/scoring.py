@@ -1,13 +1,14 @@
 """Fit one family by maximum likelihood, and score it on rows that it has not seen."""
 
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
 import numpy as np
 
-from lossbook.comparison.families import FAMILIES
+from lossbook.comparison.families import FAMILIES, lifted
 from lossbook.comparison.sample import Sample, basis_of
-from lossbook.contract import Array, Loss
+from lossbook.contract import Array, Loss, resolve
 from lossbook.fitting import fit
 from lossbook.losses import absolute
 
@@ -41,10 +42,15 @@ class Score:
         self.misses = self._misses(self.centre)
         self.settings = self._fit_noise(self.centre, slice(None))
         self.loss, self.text = family.training_loss(self.settings)
+        if self.link == "log" and sample.lift:
+            self.loss = lifted(self.loss, sample.lift)
+            self.text = f"lb.comparison.lifted({self.text}, {sample.lift})"
 
     def _predict(self, loss: Loss, X: Array, rows: Array, start: Any = None) -> Array:
         """Every row's centre, from a fit to `rows`."""
         y = self.sample.y[rows]
+        if self.link == "log":  # Ours are convex, so one start will do.
+            loss = replace(resolve(loss), convex=True)
         if self.link == "log" and y.min() == 0:
             # A group of zeros has log mean −∞, unless the rows share half a typical y.
             y = y + self.sample.typical / 2 / len(y)

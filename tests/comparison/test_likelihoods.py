@@ -112,7 +112,8 @@ def test_the_table_scores_only_rows_that_neither_centre_nor_scale_has_seen():
     rng = np.random.default_rng(2)
     x = rng.normal(size=40)
     y = x + rng.normal(size=40)
-    sample = Sample(x, y, folds=5, seed=0)
+    with np.errstate(all="ignore"):
+        sample = Sample(x, y, folds=5, seed=0)
 
     def misses(rows):
         return y - np.polyval(np.polyfit(x[rows], y[rows], 1), x)

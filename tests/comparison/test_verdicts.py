@@ -211,10 +211,10 @@ def test_a_slip_in_x_is_named_and_a_far_row_does_not_pass_for_heavy_tails(seed):
     rng = np.random.default_rng(seed)
     height, noise = rng.normal(170, 9, 120), rng.normal(0, 5, 120)
     slipped = np.where(np.arange(120) == 7, 10 * height, height)
-    for y in height + noise, slipped + noise:
-        result = lb.compare(slipped, y)
-        assert result.verdict.startswith("Row(s) [7] lie so far")
-        assert "gaussian" in result.tied
+    slip, on_trend = (lb.compare(slipped, x + noise) for x in (height, slipped))
+    assert slip.verdict.startswith("Row(s) [7] lie far")
+    assert "Row(s)" not in on_trend.verdict
+    assert "gaussian" in set(slip.tied) & set(on_trend.tied)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -331,11 +331,12 @@ def test_a_group_without_events_does_not_shut_out_the_counts():
     X["quiet"] = X.index < 4
     result = lb.compare(X, y.mask(X["quiet"], 0))
     assert result.best == "poisson"
+    assert "A group has only zeros" in notes(result)
 
 
 @pytest.mark.parametrize("size", [0.05, 1000])
 @pytest.mark.parametrize("zeros", [4, 100])
-def test_a_group_without_events_needs_the_penalty_that_fit_names(size, zeros):
+def test_every_pasted_loss_fits_a_group_without_events(size, zeros):
     quiet = np.arange(200) < zeros
     y = np.random.default_rng(0).negative_binomial(size, size / (size + 4), 200)
     y[quiet] = 0
@@ -343,9 +344,7 @@ def test_a_group_without_events_needs_the_penalty_that_fit_names(size, zeros):
     assert len(table) == 2
     for text in table.loss:
         loss = eval(text, {"lb": lb, "np": np, "partial": partial})
-        with pytest.raises(ValueError, match="l2"):
-            lb.fit(loss, quiet, y)
-        rates = lb.fit(loss, quiet, y, l2=1e-5).predict([0, 1])
+        rates = lb.fit(loss, quiet, y).predict([0, 1])
         assert_allclose(rates, [y[~quiet].mean(), 0], rtol=0.02, atol=0.03)
 
 
@@ -360,7 +359,7 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
     assert lb.compare(X, y.mask(y.index == 7, 1e50)).tied == ("student_t",)
     assert lb.compare(X, y.mask(y.index == 7, 24_000)).tied == ("student_t",)
     X.loc[7, "a"] = 1e5
-    assert lb.compare(X, y).verdict.startswith("Row(s) [7] lie so far")
+    assert lb.compare(X, y).verdict.startswith("Row(s) [7] lie far")
     X.loc[7, "a"] = 1e200
     assert "1 row(s) are too unlike the others" in notes(lb.compare(X, y))
 
@@ -373,7 +372,7 @@ def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
 
     monkeypatch.setattr(scoring, "fit", fit)
     result = lb.compare(*simulate("laplace"))
-    assert "laplace and student_t: the fit failed, but might" in notes(result)
+    assert "laplace and student_t could not be fitted" in result.verdict
     assert "l2" not in repr(result)
 
 
@@ -402,9 +401,15 @@ def test_only_a_big_job_shows_progress(capsys):
     assert capsys.readouterr() == ("Scoring gaussian\n", "")
 
 
-@pytest.mark.parametrize("family", DRAWS)
-def test_the_winning_loss_is_the_one_spelt_and_has_a_name(family):
+@pytest.mark.parametrize(
+    ("family", "zeros"),
+    [*((name, 0) for name in DRAWS), ("poisson", 20), ("negative_binomial", 20)],
+)
+def test_the_winning_loss_is_the_one_spelt_and_has_a_name(family, zeros):
     X, y = simulate(family)
+    if zeros:
+        X["quiet"] = X.index < zeros
+        y = y.mask(X["quiet"], 0)
     result = lb.compare(X, y, families=family, folds=2)
     names = {"lb": lb, "np": np, "partial": partial}
     pasted = lb.fit(eval(result.table.loss[family], names), X, y)
@@ -441,12 +446,12 @@ def test_the_winning_loss_follows_the_verdict_and_not_the_top_row():
             lambda X, y: (X.assign(f=X.a + X.b), y),
             "collinear.*: 'a', 'b', 'f'. Drop one",
         ),
-        (lambda X, y: (X.assign(f=1), y), "'f' of X is constant"),
+        (lambda X, y: (X.assign(f=1), y), "or constant: 'f'"),
         (lambda X, y: (X, y.mask(y.index == 7, 1e200)), r"1e\+50 in row 7"),
         (lambda X, y: (X[::-1], y.mask(y.index == 7, -1e308)[::-1]), "in row 7,"),
-        (lambda X, y: (X, y * 1e-200), "minute"),
-        (lambda X, y: (X.assign(copy=y), y), "exactly determined by X"),
-        (lambda X, y: (X, np.exp(X.a)), "exactly determined by X"),
+        (lambda X, y: (X, y * 1e-200), "Use smaller units"),
+        (lambda X, y: (X.assign(copy=y), y), "determines .* exactly"),
+        (lambda X, y: (X, np.exp(X.a)), "determines .* exactly"),
     ],
 )
 def test_bad_data_are_refused_with_the_cause(spoil, message):
