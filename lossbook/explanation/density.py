@@ -82,6 +82,8 @@ def noise_of(probe: Probe, tails: list[Tail]) -> Density | str:
             return Density(support, with_zero, probe, np.median(totals))
     if np.inf in totals and not np.isfinite(totals).any():
         return "the area under exp(-loss) is infinite"
+    if np.isnan(totals).all():
+        return "exp(-loss) dies away too slowly to be totalled"
     return "the total of exp(-loss) changes with the model's output"
 
 
@@ -115,7 +117,7 @@ def _log_totals(probe: Probe) -> Iterator[tuple[Kind, bool, Array]]:
 
 
 def _log_area(probe: Probe, guess: Array) -> float:
-    """The log of the area under exp(−loss) over y, when `guess` is predicted."""
+    """The log of the area under exp(−loss) over y, at `guess`, or NaN if in doubt."""
 
     def log_height(t: Array) -> Array:
         """Along an axis t that is stretched so that a power of y falls straight."""
@@ -131,9 +133,10 @@ def _log_area(probe: Probe, guess: Array) -> float:
     reach = 16 if probe.kind is Kind.SHARE else 70  # A float32 can still square that.
     reach = 160 if probe.kind is Kind.RESIDUAL and probe.precision == DOUBLE else reach
     # Beyond each end we carry straight on, since a heavy tail still has mass there.
-    last, before = log_height(np.outer([1, 0.95], [-reach, reach]))
-    fall = (before - last) / (0.05 * reach)
+    last, before, earlier = log_height(np.outer([1, 0.95, 0.9], [-reach, reach]))
+    fall, bend = (before - last) / (0.05 * reach), (earlier - before) / (before - last)
     beyond = (last - np.log(np.fmax(fall.round(9), 0)))[last > -np.inf]
+    guessed = beyond + np.log(abs(bend - 1))[last > -np.inf]  # If it is not straight.
     t = np.linspace(-reach, reach, 64 * reach + 1)
     for _ in range(_ROUNDS):
         logs = np.nan_to_num(log_height(t), posinf=-np.inf, neginf=-np.inf)
@@ -146,4 +149,5 @@ def _log_area(probe: Probe, guess: Array) -> float:
         if len(t) > _MOST_POINTS or np.inf in beyond:
             break
         t = np.union1d(t, np.linspace(t[:-1][split], t[1:][split], 9))
-    return np.logaddexp.reduce([logs.max() + np.log(area), *beyond])
+    total = np.logaddexp.reduce([logs.max() + np.log(area), *beyond])
+    return np.nan if (guessed > total + np.log(TOLERANCE / 10)).any() else total

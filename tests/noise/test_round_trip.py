@@ -205,3 +205,12 @@ def test_a_share_predicted_through_a_logit_has_its_density(concentration):
     y = model(0.8).ppf([0.01, 0.3, 0.8])
     density = lb.implied_noise(lb.from_likelihood(model))
     np.testing.assert_allclose(density(y, 0.8), model(0.8).pdf(y), rtol=1e-4)
+
+
+def test_a_tail_that_diverges_too_slowly_to_see_gets_no_density():
+    def barely_infinite(y, prediction):
+        size = np.e + abs(y - prediction)
+        return np.log(size * np.log(size))
+
+    with pytest.raises(ValueError, match="too slowly"):
+        lb.implied_noise(barely_infinite)
