@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from scipy import special, stats
 from sklearn import linear_model, metrics
@@ -82,14 +83,15 @@ def _divergence_case(outcomes: int) -> Case:
     return "kl_divergence", partial(lb.kl_divergence, p, q), peers
 
 
-def _fit_cases(n: int, columns: int) -> Iterator[Case]:
+def _fit_cases(n: int, columns: int, frames: bool) -> Iterator[Case]:
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n, columns))
-    ones_and_X = sm.add_constant(X)
     z = 0.3 + X @ np.resize([1, -0.5, 0.2], columns) * (3 / columns) ** 0.5
     y, counts = z + rng.standard_t(4, n), rng.poisson(np.exp(z))
     labels = (z + rng.logistic(size=n) > 0) * 1
     classes = (np.outer(z, [-1, 0, 1]) + rng.gumbel(size=(n, 3))).argmax(axis=1)
+    X = pd.DataFrame(10 * X + 50).add_prefix("x") if frames else X
+    ones_and_X = sm.add_constant(X)
 
     def case(name: str, loss: Call, target: Any, peers: dict[str, Call]) -> Case:
         return (
@@ -107,7 +109,7 @@ def _fit_cases(n: int, columns: int) -> Iterator[Case]:
     ) -> dict[str, Call]:
         def call() -> Any:
             built = model(target, ones_and_X, **({"M": M} if M else {}))
-            params = built.fit(**options).params[1:]
+            params = np.asarray(built.fit(**options).params)[1:]
             return params if params.ndim == 1 else params[:, -1]
 
         return {f"statsmodels {model.__name__}": call}
@@ -188,6 +190,9 @@ def rows() -> Iterator[Row]:
         yield from fit_rows(n, columns=3)
 
 
-def fit_rows(n: int, columns: int, tolerance: float = 1e-4) -> Iterator[Row]:
-    for case in _fit_cases(n, columns):
-        yield measure(case, f"{n:,} × {columns}", tolerance)
+def fit_rows(
+    n: int, columns: int, tolerance: float = 1e-4, frames: bool = False
+) -> Iterator[Row]:
+    size = f"{n:,} × {columns}" + " in a DataFrame" * frames
+    for case in _fit_cases(n, columns, frames):
+        yield measure(case, size, tolerance)

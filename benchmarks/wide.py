@@ -17,6 +17,7 @@ def rows() -> Iterator[Row]:
     # At this width QuantReg gives up a few thousandths short of the minimum.
     with warnings.catch_warnings(action="ignore", category=IterationLimitWarning):
         yield from fit_rows(5000, columns=20, tolerance=1e-2)
+        yield from fit_rows(3000, columns=8, tolerance=1e-2, frames=True)
     for columns, classes in (30, 10), (64, 10), (10, 100):
         yield _softmax_row(columns, np.ones(classes), f"{classes} classes")
     yield _softmax_row(10, 1 / np.arange(1, 51), "50 classes with shares ∝ 1/k")

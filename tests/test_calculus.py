@@ -177,6 +177,14 @@ def test_float32_does_not_bend_a_parabola_at_its_bottom(y):
     assert_allclose(lb.curvature(squared, y, [y, y + 1]), 2, rtol=1e-3)
 
 
+def test_a_large_float32_loss_keeps_two_digits_of_a_small_curvature():
+    def poisson(y, log_rate):
+        return np.exp(np.float32(log_rate)) - np.float32(y) * np.float32(log_rate)
+
+    at = np.linspace(-2.5, 6, 18)
+    assert_allclose(lb.curvature(poisson, 31, at), np.exp(at), rtol=1e-2)
+
+
 def test_a_loss_in_float32_keeps_several_digits():
     at = np.random.default_rng(0).normal(size=200)
     slopes = lb.slope(lambda y, logit: np.logaddexp(0, np.float32(logit)), 0, at)

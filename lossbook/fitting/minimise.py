@@ -14,7 +14,7 @@ from lossbook.fitting.separation import require_overlap
 from lossbook.fitting.starts import afresh, around, first_guess
 
 _BRIEF, _THOROUGH = 1, 4  # Degrees of care in a search.
-_FEW_ROWS = 0.2
+_FEW_ROWS = 0.2  # Outliers in a smaller share seldom dig a valley of their own.
 _REFITS = 1, 0, 10, 0, 3  # Refitting sheds outliers, but also makes the starts alike.
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
 _HOPELESS = 0.25  # So do all that are higher than the best by this share.
@@ -49,7 +49,7 @@ def _lowest_valley(best: Candidate) -> Candidate:
     objective, rng = best.objective, np.random.default_rng(0)
     care = _BRIEF if _is_nearly_convex(best) else _THOROUGH
     best = best if care == _BRIEF else _unrefuted(best, rng, care)
-    depths, valleys = [best.value], 1
+    depths, valleys = [best.value], 1  # How low each start ends, and in how many ways.
     for refits in cycle(_REFITS):
         moves = afresh(best, rng, care, refits)
         is_idle = _stay_in_the_bowl(best, moves, looks=3 * care)
@@ -63,10 +63,8 @@ def _lowest_valley(best: Candidate) -> Candidate:
             best = end if end.beats(best) else best
         is_new = np.diff(sorted(depths)) > best.tolerance(_SAME_DEPTH)
         valleys = 1 + is_new.sum()
-        if (
-            len(depths) >= 6 * care + 10 * (valleys**2 - 1)
-            or objective.work > _PATIENCE
-        ):
+        enough = 6 * care + 10 * (valleys**2 - 1)
+        if len(depths) >= enough or objective.work > _PATIENCE:
             break
     if is_new[0]:  # A valley that was found only once may well have a lower rival.
         refusals.require_true_bottom(best)

@@ -9,9 +9,8 @@ from lossbook.fitting.objective import Candidate, Objective
 _SUBSETS, _KEPT = 32, 5  # Among so many, a few are likely to hold no outlier.
 _TRIES, _MOST_TRIES = 6, 600  # For each degree of care, and at most.
 _POOL = 25  # How many rows for each coefficient a subset is refined on.
-_ROWS_IN_SUBSETS = (
-    20_000  # A large subset seldom misses every outlier, so few are tried.
-)
+_ROWS_IN_SUBSETS = 20_000  # Large subsets are slow to fit, so fewer are tried.
+_BOLDEST = 6  # The log of the most by which a classifier's fit is magnified.
 _HAIR = 1e-9  # As a share of a large change.
 _RIDGE = 1e-10  # Gives an answer even where a few rows do not determine one.
 
@@ -50,7 +49,7 @@ def afresh(best: Candidate, rng: Generator, care: int, refits: int) -> Array:
         # A row that is far out in X draws a fit towards it, so counts as further.
         nearest = (misses * np.vecdot(X.T, X.T)).argsort()[:, : len(pool) // 2]
         moves = _fits_to(best, pool[nearest])
-    moves = _emboldened(best, moves, rng.uniform(0, 6, (len(moves), 1)))
+    moves = _emboldened(best, moves, rng.uniform(0, _BOLDEST, (len(moves), 1)))
     kicks = _shaken(best, rng, 2 ** rng.uniform(-4, 2, (care - 1, 1)))
     return np.vstack([_best_first(best, moves)[:_KEPT], kicks])
 

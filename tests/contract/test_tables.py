@@ -72,6 +72,14 @@ def test_a_table_keeps_its_names(X, shape, names):
     assert_array_equal(encoding.encode(X), matrix)
 
 
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_a_table_of_plain_numbers_still_names_a_faulty_column(gap):
+    table = pd.DataFrame({"age": [1, 2], "dose": [0.5, gap]})
+    for X, name in (table, "dose"), (table.to_numpy(), "x1"):
+        with pytest.raises(ValueError, match=f"column '{name}' of X"):
+            encode_table(X)
+
+
 def test_categories_match_pandas_dummies_less_the_commonest():
     matrix, encoding = encode_table(HOMES)
     assert encoding.names == ["area", "city = Bern", "city = Graz", "zone = 1"]

@@ -79,6 +79,30 @@ def test_tukeys_loss_ignores_a_fifth_of_a_wide_table():
     assert lb.fit(tukey, X, y).risk < tukey(y, X.sum(axis=1)).mean()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_fit_escapes_outliers_in_both_x_and_y(seed):
+    rng, loss = np.random.default_rng(seed), partial(lb.student_t, df=1)
+    X = rng.normal(size=(400, 20))
+    y = X.sum(axis=1) + rng.normal(size=400) + 300 * (np.arange(400) < 150)
+    X[:75] += 1.5 * rng.normal(size=20)
+    clean = lb.fit(lb.squared, X[150:], y[150:])
+    assert lb.fit(loss, X, y).risk <= loss(y, clean.predict(X)).mean()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_penalty_does_not_hide_the_lowest_valley(seed):
+    def bounded(y, prediction):
+        return 1 - 1 / (1 + (y - prediction) ** 2)
+
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 3))
+    y = X @ [2, -1, 1] + 5 * (rng.random(100) < 0.3)
+    model = lb.fit(bounded, X, y, l2=0.3)
+    penalty = 0.3 * np.sum((model.coef * X.std(axis=0)) ** 2)
+    constants = np.linspace(y.min(), y.max(), 500)[:, None]
+    assert model.risk + penalty <= bounded(y, constants).mean(axis=1).min()
+
+
 def test_a_bounded_classification_loss_gets_several_starts():
     x, y = labels_with_slope_three(100)
     x[:5], y[:5] = -30, 1
