@@ -85,8 +85,9 @@ def compare(
 
     # Stray rows or a bent mean come first, since they can pass for any other fault.
     misfit = spike(best) or skew(best)
-    faults = filter(None, [strays(sample), bent_mean(scores, tied), misfit])
-    verdict = " ".join(faults) or other_noise(best) or _support(best, tied, counts)
+    faults = " ".join(filter(None, [bent_mean(scores, tied), misfit]))
+    verdict = faults or other_noise(best) or _support(best, tied, counts)
+    verdict = f"{strays(sample)} {verdict}" if sample.strays else verdict
     if failed := [name for name in left_out if left_out[name] == _FAILED]:
         verdict += f" But {' and '.join(failed)} could not be fitted, and might win."
     remarks, names = (*notes, *_scope(sample, left_out)), tuple(tied)
@@ -165,6 +166,8 @@ def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):
         yield f"{unscored} row(s) are too unlike the others to be scored."
+    if sample.towers and sample.commonest:
+        yield f"Oddly many rows have y = {sample.commonest:g}. Is it a code or a cap?"
     if sample.lift:
         yield f"A group has only zeros, so a log link's loss adds {sample.lift} to y."
     for reason, names in groupby(left_out, left_out.get):

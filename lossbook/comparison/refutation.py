@@ -23,14 +23,11 @@ _LOPSIDED = 0.5  # The lead of one side among those. A few outliers cannot reach
 _OFF, _OFF_BY_LUCK = 0.08, 1.5
 
 
-def strays(sample: Sample) -> str | None:
-    """Some rows outweigh all others in a direction of X, and lie off their trend."""
-    if not sample.strays:
-        return None
+def strays(sample: Sample) -> str:
+    """Some rows outweigh all others in a direction of X."""
     return (
-        f"Row(s) {sample.strays[:_MOST_NAMED]} lie far out in X and off the trend, so "
-        "they would sway any fit, and are set aside. Correct a slip, or take the log "
-        "of an extreme column."
+        f"Row(s) {sample.strays[:_MOST_NAMED]} lie far enough out in X to sway any "
+        "fit, and are set aside. Correct any slip, or take an extreme column's log."
     )
 
 
@@ -91,29 +88,30 @@ def skew(score: Score) -> str | None:
 
 
 def other_noise(score: Score) -> str | None:
-    """Heavy tails are a changing spread, or the rows fall unevenly among quantiles."""
+    """The rows' places among the family's quantiles widen with X, or fall unevenly."""
     from scipy import stats
 
-    sample = score.sample
-    if score.name in _HEAVY_TAILED:
-        sizes, *ranks = stats.rankdata([abs(score.misses), *sample.X.T], axis=1)
-        terms = dict(zip(sample.columns, ranks, strict=True))
-        if column := _clearest(sizes, terms, sample.X[:, :0]):
-            return (
-                f"The spread of y changes with {column!r}, which can pass for heavy "
-                f"tails. If one spread must serve every row, {score.name} does best."
-            )
-    if score.name not in (*_NEED_SYMMETRY, "tweedie"):  # SciPy has no Tweedie CDF.
-        law, given = score.family.law(score.centre, score.settings)
-        bins = law.cdf(sample.y + np.c_[[-0.5, 0.5]] * sample.step, *given)
-        places = np.random.default_rng(0).uniform(*bins)  # Anywhere in the row's bin.
-        distance = stats.kstest(places, "uniform").statistic
-        if distance > max(_OFF, _OFF_BY_LUCK / len(places) ** 0.5):
-            return (
-                "No family has the shape of these misses: look for two peaks, a skew "
-                f"or a changing spread. The nearest, {score.name}, aims at the mean."
-            )
-    return None
+    if score.name == "tweedie":  # SciPy has no CDF for it.
+        return None
+    sample, (law, given) = score.sample, score.family.law(score.centre, score.settings)
+    bins = law.cdf(sample.y + np.c_[[-0.5, 0.5]] * sample.step, *given)
+    places = np.random.default_rng(0).uniform(*bins)  # Anywhere in the row's bin.
+    sizes, *ranks = stats.rankdata([abs(places - 0.5), *sample.X.T], axis=1)
+    terms = dict(zip(sample.columns, ranks, strict=True))
+    if column := _clearest(sizes, terms, sample.X[:, :0]):
+        hint = ", which can pass for heavy tails" * (score.name in _HEAVY_TAILED)
+        return (
+            f"The spread of y, relative to what {score.name} assumes, changes with "
+            f"{column!r}{hint}. Still, no other family does clearly better."
+        )
+    distance = stats.kstest(places, "uniform").statistic
+    tolerated = max(_OFF, _OFF_BY_LUCK / len(places) ** 0.5)
+    if score.name in _NEED_SYMMETRY or distance <= tolerated:
+        return None
+    return (
+        "No family has the shape of these misses: look for two peaks, a skew or a "
+        f"changing spread. The nearest, {score.name}, aims at the mean."
+    )
 
 
 def _bends(sample: Sample, misses: Array) -> dict[str, Array]:

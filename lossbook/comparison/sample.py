@@ -18,7 +18,6 @@ _RIDGE = 1e-13  # It keeps a variance finite.
 # A row is far if the variance of its prediction exceeds so many of the noise's, plus
 # so many of a usual row's. Far beyond that, it has a direction of X to itself.
 _FAR, _UNUSUAL, _ALONE = 2, 20, 1e10
-_STRAY = 4  # A far row is off the trend if it is missed by so many standard errors.
 
 
 class Sample:
@@ -38,9 +37,10 @@ class Sample:
         values, repeats = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
         # A spike towers over the other values, and they are spread thin.
-        towers = most >= max(SPIKE * len(y), SPIKE_ROWS, 3 * second)
-        self.has_spike = towers and 4 * second <= len(y) - most
-        self.step = _step(y[y != self.commonest], values[repeats > 1])
+        is_thin = 4 * second <= len(y) - most
+        self.towers = is_thin and most >= max(SPIKE_ROWS, 3 * second)
+        self.has_spike = self.towers and most >= SPIKE * len(y)
+        self.step = _step(y[y != self.commonest], values, values[repeats > 1])
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
         self.lift = 0.0  # What must be added to y, for a log mean to be finite.
         if y.min() == 0 and _has_a_group_of_zeros(matrix, y):
@@ -50,8 +50,7 @@ class Sample:
         held = np.random.default_rng(seed).permutation(len(y)) % folds == np.c_[:folds]
         remoteness = _remoteness(matrix, held)
         kept = remoteness <= 1
-        is_off = _misses(matrix, y, kept) > _STRAY * np.sqrt(1 + _FAR * remoteness)
-        self.strays = labels[is_off & ~kept & (remoteness < _ALONE)].tolist()
+        self.strays = labels[~kept & (remoteness < _ALONE)].tolist()
         while (alone := _remoteness(matrix[kept], held[:, kept]) > _ALONE).any():
             kept[kept] = ~alone  # One row's going has left another alone.
         self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
@@ -90,21 +89,15 @@ def _has_a_group_of_zeros(X: Array, y: Array) -> bool:
     return False
 
 
-def _misses(X: Array, y: Array, kept: Array) -> Array:
-    """In standard deviations, from the kept rows' trend in y or log y, if nearer."""
-    basis, targets = basis_of(X), np.c_[y, np.log(y + y[y != 0].min() * (y.min() == 0))]
-    misses = abs(targets - basis @ (np.linalg.pinv(basis[kept]) @ targets[kept]))
-    return np.fmin.reduce(misses / np.sqrt(np.mean(misses[kept] ** 2, axis=0)), axis=1)
-
-
-def _step(y: Array, repeated: Array) -> float:
+def _step(y: Array, values: Array, repeated: Array) -> float:
     """The step to which most rows were rounded, or 0. A few may have been filled in."""
-    gaps = np.diff(repeated)
-    if (wide := gaps[gaps > _TINY * np.ptp(y)]).size > 1:
-        step = np.quantile(wide, 0.5, method="lower")
-        steps = (y - repeated[np.argmax(gaps == step)]) / step
-        if np.mean(abs(steps - steps.round()) < 1e-3) >= _ON_GRID:
-            return step
+    for points, share in (repeated, 0.5), (values, 0):  # The median gap, or the least.
+        gaps = np.diff(points)
+        if (wide := gaps[gaps > _TINY * np.ptp(y)]).size > 1:
+            step = np.quantile(wide, share, method="lower")
+            steps = (y - points[np.argmax(gaps == step)]) / step
+            if np.mean(abs(steps - steps.round()) < 1e-3) >= _ON_GRID:
+                return step
     return float(np.mean(y % 1 == 0) >= _ON_GRID)
 
 

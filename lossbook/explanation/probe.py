@@ -114,8 +114,10 @@ class Probe(Bench):
     def ignored(self) -> list[int]:
         """The few whole values of y, if any, that the loss takes for a missing one."""
         y = np.r_[-9999, -1000:1001, 9999]
-        costs = self.predicting(y[:, None], np.array([0.3, 1.7, 90, 2e4]))
-        found = y[np.ptp(costs, axis=1) == 0]
+        # A capped loss is also the same for every guess that is far from y.
+        near = np.where(self.kind.holds(y), y - self.centre, 0.3)
+        guesses = np.vstack([near, np.outer([0.3, 1.7, 90, 2e4], np.ones_like(y))])
+        found = y[np.ptp(self.predicting(y, guesses), axis=0) == 0]
         return found.tolist() if len(found) < 4 else []
 
     def _cheapest(self, errors: Array) -> float:

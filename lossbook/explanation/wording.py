@@ -82,8 +82,9 @@ def symmetry(probe: Probe, shape: Shape) -> str:
         )
     worse, better = ("high", "low") if 1 in shape.dearer else ("low", "high")
     ratio = shape.ratio and _number(max(shape.ratio, 1 / shape.ratio), 1)
-    cost = f"{ratio} times as much as" if ratio else "more than"
-    return f"Predicting too {worse} costs {cost} too {better} by the same {amount}."
+    cost = f"costs {ratio} times as much as" if ratio else "can cost more than"
+    words = f"Predicting too {worse} {cost} too {better} by the same {amount}"
+    return f"{words}." if ratio else f"{words}, and never less."
 
 
 def punishes(probe: Probe, shape: Shape) -> str:
@@ -117,7 +118,7 @@ def assumes(probe: Probe, noise: Density | str, target: Target) -> str:
     if probe.kind is not Kind.RESIDUAL:
         model = "drawn with chances proportional to exp(-loss)"
         if noise.with_zero and noise.support is Kind.POSITIVE:
-            model += ", with a lump of probability at 0"
+            model += ", as an amount with a lump of probability at 0"
         if target is Target.PROBABILITY:
             model = "a categorical label" if probe.multiclass else "a Bernoulli label"
         return f"That y is {model}. The loss is its negative log-likelihood."

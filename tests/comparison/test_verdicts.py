@@ -211,10 +211,26 @@ def test_a_slip_in_x_is_named_and_a_far_row_does_not_pass_for_heavy_tails(seed):
     rng = np.random.default_rng(seed)
     height, noise = rng.normal(170, 9, 120), rng.normal(0, 5, 120)
     slipped = np.where(np.arange(120) == 7, 10 * height, height)
-    slip, on_trend = (lb.compare(slipped, x + noise) for x in (height, slipped))
-    assert slip.verdict.startswith("Row(s) [7] lie far")
-    assert "Row(s)" not in on_trend.verdict
-    assert "gaussian" in set(slip.tied) & set(on_trend.tied)
+    for y in height + noise, slipped + noise:
+        result = lb.compare(slipped, y)
+        assert result.verdict.startswith("Row(s) [7] lie far")
+        assert "gaussian" in result.tied
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_steady_spread_about_an_exponential_mean_is_not_called_gamma(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=600)
+    verdict = lb.compare(x, 20 * np.exp(x / 2) + rng.normal(0, 2, 600)).verdict
+    assert verdict.startswith(("The spread of y", "The straight-line", "No winner"))
+
+
+def test_a_coarse_rounding_and_a_code_for_gaps_are_noticed():
+    rng = np.random.default_rng(0)
+    pay = rng.normal(6e4, 2e4, 80).round(-2)
+    assert "bins of width 100." in notes(lb.compare(None, pay))
+    coded = np.where(np.arange(300) < 12, -999, rng.normal(size=300))
+    assert "y = -999. Is it a code" in notes(lb.compare(None, coded))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -304,7 +320,8 @@ def test_a_changing_spread_is_not_called_heavy_tails():
     X, _ = simulate("gaussian", 500)
     noise = np.random.default_rng(1).normal(size=500)
     verdict = lb.compare(X, X.a + np.exp(X.d / 2) * noise).verdict
-    assert verdict.startswith("The spread of y changes with 'd'")
+    assert verdict.startswith("The spread of y")
+    assert "changes with 'd', which can pass" in result.verdict
 
 
 def test_categories_are_encoded_and_blamed_by_the_readers_names():

@@ -156,7 +156,7 @@ WRITTEN = {
             np.where(y >= 500, (500 - prediction).clip(0), y - prediction) ** 2
         ),
         "other C",
-        "too low costs more than",
+        "too low can cost more than",
     ),
     "waiting time": (
         lambda y, log_rate: y * np.exp(log_rate) - log_rate,
@@ -409,3 +409,9 @@ def test_a_shift_by_the_whole_batch_is_no_dependence():
         return np.log(powers.sum(axis=1) / powers[np.arange(len(y)), y])
 
     assert lb.explain(shifted).proper
+
+
+@pytest.mark.parametrize("cap", [500, 1000, 5000])
+def test_a_cap_is_not_taken_for_a_mask(cap):
+    found = lb.explain(lambda y, prediction: np.minimum(abs(y - prediction), cap))
+    assert "ignores" not in found.answers["What does it punish?"]
