@@ -184,13 +184,18 @@ def rounding_noise(losses: Curve, at: Array, step: Array, eps: float) -> Array:
 
     The loss's size does not tell: log(cosh(r)) is tiny, but rounds as cosh(r) does.
     """
-    middle = losses(at)
+    middle, first = losses(at), step
     while (unseen := (losses(at + step) == middle) & (step < 1 + abs(at))).any():
         step = np.where(unseen, 32 * step, step)
     slopes, bends = _differences(losses, at, (at + step) - at)
     nudges = [(at + step * share) - at for share in (-0.79, -0.31, 0.43, 0.67)]
     misfits = [losses(at + h) - middle - (slopes + bends * h / 2) * h for h in nudges]
     noise = np.abs(misfits).max(axis=0)
+    # Rounding makes stairs, whereas a loss that is truly flat slopes again further on.
+    for end in at - step, at + step:
+        noise = np.where(
+            (step > first) & (losses(end + first) != losses(end)), 0, noise
+        )
     # More than this is no rounding, but a kink or a jump.
     return np.where(noise < 16 * eps * (1 + abs(middle) + at**2), noise, 0)
 

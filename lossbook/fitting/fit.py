@@ -50,7 +50,8 @@ def fit(
         X: A table with one row for each sample, a single column, or None for a
             constant. Text and categorical columns are encoded. For a ``score_gap``,
             give each player a column that holds +1 or −1 for the two sides; the
-            intercept is then the first side's advantage.
+            intercept is then the first side's advantage, and the players' coefficients
+            are shifted to sum to 0.
         y: The targets. For ``class_logits``, class indices or (n, K) distributions.
         intercept: Whether to fit one.
         weights: How much each row counts. A weight of 2 is the same as two copies.

@@ -14,7 +14,7 @@ from lossbook.fitting.separation import require_overlap
 from lossbook.fitting.starts import afresh, around, first_guess
 
 _BRIEF, _THOROUGH = 1, 4  # Degrees of care in a search.
-_FEW_ROWS = 0.2  # Outliers in a smaller share seldom dig a valley of their own.
+_FEW_ROWS = 0.3  # Outliers in a smaller share seldom dig the lowest valley.
 _REFITS = 1, 0, 10, 0, 3  # Refitting sheds outliers, but also makes the starts alike.
 _SAME_DEPTH = 1e-5  # Valleys that differ by this share of the variation count as one.
 _HOPELESS = 0.25  # So do all that are higher than the best by this share.
@@ -74,11 +74,12 @@ def _lowest_valley(best: Candidate) -> Candidate:
 
 
 def _is_nearly_convex(best: Candidate) -> bool:
-    """Whether a known loss on numbers curves upwards for all but a few rows."""
+    """Whether a known loss on numbers curves upwards for most rows, all over X."""
     objective, known = best.objective, best.objective.loss.derivatives
     if not (known and objective.is_regression):
         return False
-    return objective.weights.dot(known(objective.y, best.z)[1] < 0) < _FEW_ROWS
+    outliers = objective.weights * (known(objective.y, best.z)[1] < 0)
+    return np.linalg.eigvalsh(objective.design.products(outliers))[-1] < _FEW_ROWS
 
 
 def _unrefuted(best: Candidate, rng: Generator, care: int) -> Candidate:

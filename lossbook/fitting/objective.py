@@ -12,7 +12,7 @@ from lossbook.contract.links import sigmoid
 from lossbook.fitting.design import Design
 
 _LEAST_PROBABILITY = 1e-30
-_FOR_ZEROS = 0.25  # The share of the mean count that is added, so that 0 has a log.
+_FOR_ZEROS = 0.25  # The share of the mean count that stands for 0, which has no log.
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
@@ -33,10 +33,9 @@ class Objective:
         self.weights, self.size = design.weights, len(design.basis)
         self.shape = (classes, self.size) if classes else (self.size,)
         self.is_regression = loss.output.name == "prediction"
+        self.has_units = loss.output.has_units
         self.rough = self._rough_targets(loss.output.targets)
-        self.least_squares = self._steepened(
-            design.project(self.rough), loss.output.targets
-        )
+        self.least_squares = self._first_fit(loss.output.targets)
 
         z, self.work = self.linear(self.least_squares), 0
         is_probability = loss.output.name == "probability"
@@ -53,7 +52,7 @@ class Objective:
         )
 
     def _rough_targets(self, targets: str) -> Array:
-        """A rough version of y in the units of z, for least squares to start from."""
+        """A rough version of y in the units of z, for least squares to aim at."""
         y = self.y
         if targets == "class":
             shares = as_shares(y, np.empty((len(y), self.classes))).astype(float)
@@ -64,20 +63,23 @@ class Objective:
             gain = np.minimum(1 / common, self.classes)
             return np.log(common) + gain * (shares - common)
         if targets == "non-negative":
-            return np.log(y + _FOR_ZEROS * (self.weights @ y or 1))
+            return np.log(np.where(y > 0, y, _FOR_ZEROS * (self.weights @ y or 1)))
         return y if targets == "real" else 4 * y - 2
 
-    def _steepened(self, point: Array, targets: str) -> Array:
-        """Rough targets flatten a fit. This undoes that, for normal columns."""
-        design, tilt = self.design, point[self.design.intercept :]
-        if targets == "soft label":  # As in discriminant analysis, by 1/(1 − R²).
-            point /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
-        elif targets == "non-negative" and design.intercept and self.y.any():
-            # By Stein's lemma, y's own slopes are its mean times those of its log mean.
-            plain = design.project(self.y)
-            gain = plain[1:].dot(tilt) / plain[0] / (tilt.dot(tilt) + DOUBLE)
-            tilt *= min(max(gain, 1), 2)
-            point[0] += np.log(plain[0] / self.weights.dot(np.exp(self.linear(point))))
+    def _first_fit(self, targets: str) -> Array:
+        """Least squares, steepened by what rough targets lose if X is normal."""
+        design, mean = self.design, self.weights @ self.y
+        if targets != "non-negative" or not (design.intercept and mean):
+            point = design.project(self.rough)
+            if targets == "soft label":  # As in discriminant analysis, by 1/(1 − R²).
+                tilt = point[design.intercept :]
+                point /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
+            return point
+        # By Stein's lemma, y's own slopes are its mean times those of its log mean.
+        point = design.project(np.log(self.y + _FOR_ZEROS * mean))
+        tilt, steeper = point[1:], design.project(self.y)[1:] / mean
+        tilt *= min(max(steeper.dot(tilt) / (tilt.dot(tilt) + DOUBLE), 1), 2)
+        point[0] += np.log(mean / self.weights.dot(np.exp(self.linear(point))))
         return point
 
     def linear(self, point: Array) -> Array:
@@ -154,7 +156,7 @@ class Candidate:
         """A typical change in a row's loss, from here to near y or an even forecast."""
         objective = self.objective
         hair = (self.scale + abs(self.point[1:]).max(initial=0)) / 1000
-        other = objective.rough * objective.loss.output.has_units + hair
+        other = objective.rough * objective.has_units + hair
         changes = abs(objective.losses(other) - self.losses)
         return float(objective.weights.dot(np.where(changes < np.inf, changes, 0)))
 

@@ -26,7 +26,7 @@ def require_honest_slope(guess: Candidate) -> None:
     if objective.loss.derivatives:
         return
     curve, at = _section(guess)
-    centre = objective.y if objective.is_regression else 0 * at
+    centre = objective.rough if objective.has_units else 0 * at
     misses = guess.scale * np.array(_MISSES)
     if all((curve(centre + r) == curve(centre + 1.0001 * r)).all() for r in misses):
         raise NoMinimumError(

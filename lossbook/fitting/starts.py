@@ -11,6 +11,7 @@ _TRIES, _MOST_TRIES = 6, 600  # For each degree of care, and at most.
 _POOL = 25  # How many rows for each coefficient a subset is refined on.
 _ROWS_IN_SUBSETS = 20_000  # Large subsets are slow to fit, so fewer are tried.
 _BOLDEST = 6  # The log of the most by which a classifier's fit is magnified.
+_FAR = 5  # A row that is missed by so many large changes is as lost as any.
 _HAIR = 1e-9  # As a share of a large change.
 _RIDGE = 1e-10  # Gives an answer even where a few rows do not determine one.
 
@@ -38,7 +39,7 @@ def afresh(best: Candidate, rng: Generator, care: int, refits: int) -> Array:
     """
     objective, size = best.objective, best.objective.size
     # A label says less than a number does, so it takes more rows to place a line.
-    few = size if objective.is_regression else 3 * size
+    few = size if objective.has_units else 3 * size
     moves = _fits_to(best, rng.integers(len(best.z), size=(_SUBSETS, few)))
     moves[::4, 1:] = -best.point[1:]  # With many columns, a level line starts better.
     for _ in range(refits):
@@ -55,7 +56,7 @@ def afresh(best: Candidate, rng: Generator, care: int, refits: int) -> Array:
 
 
 def around(best: Candidate, rng: Generator, care: int) -> Candidate:
-    """The best of moves of many lengths, and of fits to rows that `best` is near.
+    """The best of moves of many lengths, fits to nearby rows, and shifts of a group.
 
     A loss that is narrow beside the residuals has a valley at every such fit.
     """
@@ -66,7 +67,22 @@ def around(best: Candidate, rng: Generator, care: int) -> Candidate:
     ranks = np.where(chances < 2 / size, rows**others - 0.5, range(size))
     fits = _fits_to(best, nearest.take(ranks.astype(int), mode="wrap"))
     shakes = _shaken(best, rng, 10 ** rng.triangular(-4, 0, 2, (tries, 1)))
-    return best.moved(_best_first(best, np.vstack([fits, shakes]))[0])
+    moves = np.vstack([fits, shakes, _shifts(best, rng, _TRIES * size)])
+    return best.moved(_best_first(best, moves)[0])
+
+
+def _shifts(best: Candidate, rng: Generator, count: int) -> Array:
+    """Moves that each fit one missed row, and take only the rows like it along.
+
+    A small category has valleys of its own, which a random move would never find.
+    """
+    design, misses = best.objective.design, best.objective.rough - best.z
+    leverage = np.vecdot(design.basis.T, design.basis.T)
+    sizes = abs(misses).reshape(len(misses), -1).sum(axis=1).clip(max=_FAR * best.scale)
+    rows = (leverage * sizes**2 * rng.uniform(0.5, 1, len(sizes))).argsort()[-count:]
+    groups = (design.basis[:, row] @ design.basis > leverage[row] / 2 for row in rows)
+    shifts = map(np.outer, misses[rows], map(design.project, groups))
+    return np.array([shift.ravel() for shift in shifts])
 
 
 def _shaken(best: Candidate, rng: Generator, lengths: Array) -> Array:
@@ -75,7 +91,7 @@ def _shaken(best: Candidate, rng: Generator, lengths: Array) -> Array:
     ways = rng.normal(size=(len(lengths), size)) / size**0.5
     ways[:, 0] *= size**0.5  # Valleys most often lie side by side in the intercept.
     ways *= best.scale * lengths
-    if not best.objective.is_regression:
+    if not best.objective.has_units:
         ways *= (1 + abs(best.z).mean()) / 4
     growth = rng.uniform(-1, 3, lengths.shape) * lengths.clip(max=1) ** 0.25
     return _emboldened(best, ways, growth)
@@ -83,7 +99,7 @@ def _shaken(best: Candidate, rng: Generator, lengths: Array) -> Array:
 
 def _emboldened(best: Candidate, moves: Array, log_growth: Array) -> Array:
     """A classifier may do best when so bold that it only counts its mistakes."""
-    if best.objective.is_regression:
+    if best.objective.has_units:
         return moves
     return np.exp(log_growth) * (best.point + moves) - best.point
 

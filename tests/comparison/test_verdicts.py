@@ -321,7 +321,7 @@ def test_a_changing_spread_is_not_called_heavy_tails():
     noise = np.random.default_rng(1).normal(size=500)
     verdict = lb.compare(X, X.a + np.exp(X.d / 2) * noise).verdict
     assert verdict.startswith("The spread of y")
-    assert "changes with 'd', which can pass" in result.verdict
+    assert "changes with 'd', which can pass" in verdict
 
 
 def test_categories_are_encoded_and_blamed_by_the_readers_names():

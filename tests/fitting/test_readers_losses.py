@@ -103,6 +103,37 @@ def test_a_penalty_does_not_hide_the_lowest_valley(seed):
     assert model.risk + penalty <= bounded(y, constants).mean(axis=1).min()
 
 
+@pytest.mark.parametrize("rows", [300, 3000])
+@pytest.mark.parametrize(
+    "loss", [lb.student_t, lambda y, prediction: -np.exp(-((y - prediction) ** 2) / 2)]
+)
+def test_a_small_category_finds_its_own_lowest_valley(loss, rows):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=rows)
+    y = 2 * x + rng.normal(size=rows) / 2
+    y[:5] += [-40, -15, 0, 30, 30]
+    model = lb.fit(loss, np.c_[x, np.arange(rows) < 5], y)
+    assert model.coef[1] == pytest.approx(30, abs=1)
+
+
+@pytest.mark.parametrize("size", [40, 4000, 400_000])
+def test_a_capped_deviance_finds_its_narrow_well(size):
+    def capped(y, log_rate):
+        return np.minimum(y * (np.log(y) - log_rate - 1) + np.exp(log_rate), 4)
+
+    y = size + np.array([0, 1, 2, size])
+    assert lb.best_constant(capped, y) == pytest.approx(size + 1, abs=0.1)
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(1e9, 1), (0, 1e11)])
+def test_a_dead_zone_is_not_taken_for_lost_digits(offset, unit):
+    def tube(unit):
+        return lambda y, prediction: np.maximum(abs(y - prediction) / unit - 1, 0)
+
+    risk = lb.fit(tube(unit), X, offset + unit * Y).risk
+    assert risk == pytest.approx(lb.fit(tube(1), X, Y).risk, rel=1e-5)
+
+
 def test_a_bounded_classification_loss_gets_several_starts():
     x, y = labels_with_slope_three(100)
     x[:5], y[:5] = -30, 1
