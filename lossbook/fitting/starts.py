@@ -11,7 +11,7 @@ _TRIES, _MOST_TRIES = 6, 600  # For each degree of care, and at most.
 _POOL = 25  # How many rows for each coefficient a subset is refined on.
 _ROWS_IN_SUBSETS = 20_000  # Large subsets are slow to fit, so fewer are tried.
 _BOLDEST = 6  # The log of the most by which a classifier's fit is magnified.
-_FAR = 5  # A row that is missed by so many large changes is as lost as any.
+_FAR = 5  # Misses that differ by so many large changes have nothing in common.
 _HAIR = 1e-9  # As a share of a large change.
 _RIDGE = 1e-10  # Gives an answer even where a few rows do not determine one.
 
@@ -72,17 +72,20 @@ def around(best: Candidate, rng: Generator, care: int) -> Candidate:
 
 
 def _shifts(best: Candidate, rng: Generator, count: int) -> Array:
-    """Moves that each fit one missed row, and take only the rows like it along.
+    """Moves that each fit a few missed rows, and take only their neighbours along.
 
     A small category has valleys of its own, which a random move would never find.
     """
-    design, misses = best.objective.design, best.objective.rough - best.z
+    design, far = best.objective.design, _FAR * best.scale
+    misses = (best.objective.rough - best.z).reshape(len(best.z), -1)
     leverage = np.vecdot(design.basis.T, design.basis.T)
-    sizes = abs(misses).reshape(len(misses), -1).sum(axis=1).clip(max=_FAR * best.scale)
-    rows = (leverage * sizes**2 * rng.uniform(0.5, 1, len(sizes))).argsort()[-count:]
-    groups = (design.basis[:, row] @ design.basis > leverage[row] / 2 for row in rows)
-    shifts = map(np.outer, misses[rows], map(design.project, groups))
-    return np.array([shift.ravel() for shift in shifts])
+    promise = leverage * abs(misses).sum(axis=1).clip(max=far) ** 2
+    moves = []
+    for row in (promise * rng.uniform(0.5, 1, len(promise))).argsort()[-count:]:
+        group = design.basis[:, row] @ design.basis >= leverage[row] / 2
+        alike = misses[group][abs(misses[group] - misses[row]).sum(axis=1) < far]
+        moves.append(np.outer(alike.mean(axis=0), design.project(group)).ravel())
+    return np.array(moves)
 
 
 def _shaken(best: Candidate, rng: Generator, lengths: Array) -> Array:

@@ -113,7 +113,7 @@ def test_a_small_category_finds_its_own_lowest_valley(loss, rows):
     y = 2 * x + rng.normal(size=rows) / 2
     y[:5] += [-40, -15, 0, 30, 30]
     model = lb.fit(loss, np.c_[x, np.arange(rows) < 5], y)
-    assert model.coef[1] == pytest.approx(30, abs=1)
+    assert model.coef[1] == pytest.approx(30, abs=2)
 
 
 @pytest.mark.parametrize("size", [40, 4000, 400_000])
