@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from lossbook.comparison import refutation
 from lossbook.comparison.families import FAMILIES
-from lossbook.comparison.refutation import bent_mean, other_noise, skew, spike, strays
 from lossbook.comparison.result import Comparison
 from lossbook.comparison.sample import Sample
 from lossbook.comparison.scoring import Score, standard_error, within_luck
@@ -81,13 +81,16 @@ def compare(
     headers = ["nll", "difference", "standard_error", "link", "loss"]
     table = pd.DataFrame(rows.values(), pd.Index(rows, name="family"), headers)
     # A tie goes to an unskewed family, then fewer settings, then the identity link.
-    best = min(tied.values(), key=lambda s: (bool(skew(s)), len(s.settings), s.link))
+    sound = [s for s in tied.values() if not refutation.skew(s)] or tied.values()
+    best = min(sound, key=lambda score: (len(score.settings), score.link))
 
     # Stray rows or a bent mean come first, since they can pass for any other fault.
-    misfit = spike(best) or skew(best)
-    faults = " ".join(filter(None, [bent_mean(scores, tied), misfit]))
-    verdict = faults or other_noise(best) or _support(best, tied, counts)
-    verdict = f"{strays(sample)} {verdict}" if sample.strays else verdict
+    misfit = refutation.spike(best) or refutation.skew(best)
+    faults = " ".join(filter(None, [refutation.bent_mean(scores, tied), misfit]))
+    verdict = faults or refutation.other_noise(best) or _support(best, tied, counts)
+    verdict = " ".join(
+        filter(None, [refutation.strays(sample), refutation.code(best), verdict])
+    )
     if failed := [name for name in left_out if left_out[name] == _FAILED]:
         verdict += f" But {' and '.join(failed)} could not be fitted, and might win."
     remarks, names = (*notes, *_scope(sample, left_out)), tuple(tied)
@@ -111,7 +114,7 @@ def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
             "lb.binary_cross_entropy; if they really are counts, pass counts=True."
         )
     # People who estimate an amount favour multiples of 5. Events do not.
-    is_heaped = not is_small and np.mean(y[y > 0] % 5 == 0) > 0.2 + 2 / len(y) ** 0.5
+    is_heaped = not is_small and np.mean(y[y != 0] % 5 == 0) > 0.2 + 2 / len(y) ** 0.5
     seems_count = is_whole and sample.step == 1 and not is_heaped
     may_count = seems_count if counts is None else counts
     if sample.has_spike and sample.commonest == 0 == y.min():
@@ -166,8 +169,6 @@ def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):
         yield f"{unscored} row(s) are too unlike the others to be scored."
-    if sample.towers and sample.commonest:
-        yield f"Oddly many rows have y = {sample.commonest:g}. Is it a code or a cap?"
     if sample.lift:
         yield f"A group has only zeros, so a log link's loss adds {sample.lift} to y."
     for reason, names in groupby(left_out, left_out.get):

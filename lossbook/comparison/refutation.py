@@ -10,7 +10,7 @@ from lossbook.contract import Array
 
 _HEAVY_TAILED = "laplace", "student_t"
 _NEED_SYMMETRY = *_HEAVY_TAILED, "lognormal"  # Others find the mean in any noise.
-_MOST_NAMED = 10
+_MOST_NAMED, _NEARBY = 10, 10.5  # In rows, and in steps of the rounding.
 _LUCK = 1e-3  # The chance that a search of pure noise finds something.
 _ONE_TRY = 3.7  # The standard errors that a single look needs for that.
 _LARGE_GAIN = 0.02  # In nats a row: 4% of the variance of Gaussian noise.
@@ -23,11 +23,29 @@ _LOPSIDED = 0.5  # The lead of one side among those. A few outliers cannot reach
 _OFF, _OFF_BY_LUCK = 0.08, 1.5
 
 
-def strays(sample: Sample) -> str:
+def strays(sample: Sample) -> str | None:
     """Some rows outweigh all others in a direction of X."""
+    if not sample.strays:
+        return None
     return (
         f"Row(s) {sample.strays[:_MOST_NAMED]} lie far enough out in X to sway any "
         "fit, and are set aside. Correct any slip, or take an extreme column's log."
+    )
+
+
+def code(score: Score) -> str | None:
+    """One or two values of y recur, though hardly any row comes near them."""
+    y, reach = np.sort(score.sample.y), _NEARBY * score.sample.step
+    values, counts = np.unique(y, return_counts=True)
+    nearby = y.searchsorted(values + reach, "right") - y.searchsorted(values - reach)
+    is_odd = counts >= SPIKE_ROWS * (1 + nearby - counts)
+    is_odd &= (values != 0) | (score.family.support in ("real", "positive"))
+    if not 0 < is_odd.sum() <= 2 or spike(score):  # Many are a coarse grid.
+        return None
+    listed = " or ".join(f"{value:g}" for value in values[is_odd])
+    return (
+        f"Oddly, {counts[is_odd].sum()} rows have y = {listed}. If that is a code for "
+        "a gap, drop them and compare again."
     )
 
 

@@ -37,9 +37,8 @@ class Sample:
         values, repeats = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
         # A spike towers over the other values, and they are spread thin.
-        is_thin = 4 * second <= len(y) - most
-        self.towers = is_thin and most >= max(SPIKE_ROWS, 3 * second)
-        self.has_spike = self.towers and most >= SPIKE * len(y)
+        towers = most >= max(SPIKE * len(y), SPIKE_ROWS, 3 * second)
+        self.has_spike = towers and 4 * second <= len(y) - most
         self.step = _step(y[y != self.commonest], values, values[repeats > 1])
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
         self.lift = 0.0  # What must be added to y, for a log mean to be finite.

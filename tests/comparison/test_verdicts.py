@@ -229,8 +229,16 @@ def test_a_coarse_rounding_and_a_code_for_gaps_are_noticed():
     rng = np.random.default_rng(0)
     pay = rng.normal(6e4, 2e4, 80).round(-2)
     assert "bins of width 100." in notes(lb.compare(None, pay))
-    coded = np.where(np.arange(300) < 12, -999, rng.normal(size=300))
-    assert "y = -999. Is it a code" in notes(lb.compare(None, coded))
+    for y, code in [
+        (rng.normal(size=400), -999),
+        (rng.normal(20, 3, 400).round(1), -999),
+        (rng.normal(27, 3, 400).round(1), 0),
+        (rng.poisson(2, 400), 99),
+    ]:
+        assert "Oddly" not in lb.compare(None, y).verdict
+        y[:16] = code
+        assert f"16 rows have y = {code}" in lb.compare(None, y).verdict
+    assert "gaussian" in lb.compare(None, rng.normal(-20, 1, 200)).tied
 
 
 @pytest.mark.parametrize("seed", range(3))
