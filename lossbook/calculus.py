@@ -191,11 +191,11 @@ def rounding_noise(losses: Curve, at: Array, step: Array, eps: float) -> Array:
     nudges = [(at + step * share) - at for share in (-0.79, -0.31, 0.43, 0.67)]
     misfits = [losses(at + h) - middle - (slopes + bends * h / 2) * h for h in nudges]
     noise = np.abs(misfits).max(axis=0)
-    # Rounding makes stairs, whereas a loss that is truly flat slopes again further on.
-    for end in at - step, at + step:
-        noise = np.where(
-            (step > first) & (losses(end + first) != losses(end)), 0, noise
-        )
+    # Rounding makes endless stairs. A loss that is truly flat slopes again, or stops.
+    ends = at - step, at + step
+    is_level = np.all([losses(end + first) == losses(end) for end in ends], axis=0)
+    goes_on = np.any([losses(3 * end - 2 * at) != losses(end) for end in ends], axis=0)
+    noise *= (step == first) | (is_level & goes_on)
     # More than this is no rounding, but a kink or a jump.
     return np.where(noise < 16 * eps * (1 + abs(middle) + at**2), noise, 0)
 

@@ -66,7 +66,10 @@ def _lowest_valley(best: Candidate) -> Candidate:
         enough = 6 * care + 10 * (valleys**2 - 1)
         if len(depths) >= enough or objective.work > _PATIENCE:
             break
-    if is_new[0]:  # A valley that was found only once may well have a lower rival.
+    # A valley that was seldom found may well have a lower rival. A classifier's may
+    # hide far away, so one whose search was cut short must do better than twice.
+    is_hasty = len(depths) < enough and not objective.has_units
+    if is_new[: max(1, len(depths) // 5) if is_hasty else 1].any():
         refusals.require_true_bottom(best)
         raise refusals.too_many_valleys(best)
     crept = creep(best)  # A numerical slope may have stepped over a kink.

@@ -175,11 +175,10 @@ class Candidate:
         y, few = self.objective.y, self.objective.design.sample
         misses, size = abs(y[few] - self.z[few]), max(map(abs, self.point.tolist()))
         misses.partition(middle := len(misses) // 2)
-        least = _FEW_ROUNDINGS * self.objective.precision * size
-        if misses[middle] > least:
+        if misses[middle] > (least := _FEW_ROUNDINGS * DOUBLE * size):
             return float(misses[middle])
-        is_perfect = abs(y - self.z).max() <= _FEW_ROUNDINGS * DOUBLE * size
-        return (size if is_perfect else least) or 1.0
+        # A perfect fit has no typical residual.
+        return (size if abs(y - self.z).max() <= least else least) or 1.0
 
     @cached_property
     def gradient(self) -> Array:
@@ -192,7 +191,7 @@ class Candidate:
             step = self.nudge or objective.grain**0.25 * self.scale
             if objective.is_regression:  # It must outlast the rounding of z and y.
                 step += _SHARE_OF_MISS * abs(objective.y - z)
-                step = (z + step + 4 * objective.precision * abs(z)) - z
+                step = (z + step + 4 * DOUBLE * abs(z)) - z
         self.slopes, self.bend = derivatives(loss, objective.y, z, step)
         return objective.gathered(self.slopes, self.point)
 

@@ -84,7 +84,7 @@ def _find_jump(guess: Candidate, curve: Curve, at: Array) -> str | None:
 
 def too_many_valleys(best: Candidate) -> ValueError:
     return ValueError(
-        f"{best.objective.loss.name} has too many local minima on these data: no two "
+        f"{best.objective.loss.name} has too many local minima on these data: too few "
         "starts agree on the lowest. Smooth the loss, or widen it to the size of the "
         f"errors (about {best.scale:.2g}). For just one of the minima, give a start."
     )

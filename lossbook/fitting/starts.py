@@ -84,7 +84,8 @@ def _shifts(best: Candidate, rng: Generator, count: int) -> Array:
     for row in (promise * rng.uniform(0.5, 1, len(promise))).argsort()[-count:]:
         group = design.basis[:, row] @ design.basis >= leverage[row] / 2
         alike = misses[group][abs(misses[group] - misses[row]).sum(axis=1) < far]
-        moves.append(np.outer(alike.mean(axis=0), design.project(group)).ravel())
+        shift = alike.sum(axis=0) / len(alike)
+        moves.append(np.outer(shift, design.project(group)).ravel())
     return np.array(moves)
 
 

@@ -125,13 +125,21 @@ def test_a_capped_deviance_finds_its_narrow_well(size):
     assert lb.best_constant(capped, y) == pytest.approx(size + 1, abs=0.1)
 
 
-@pytest.mark.parametrize(("offset", "unit"), [(1e9, 1), (0, 1e11)])
-def test_a_dead_zone_is_not_taken_for_lost_digits(offset, unit):
-    def tube(unit):
-        return lambda y, prediction: np.maximum(abs(y - prediction) / unit - 1, 0)
-
-    risk = lb.fit(tube(unit), X, offset + unit * Y).risk
-    assert risk == pytest.approx(lb.fit(tube(1), X, Y).risk, rel=1e-5)
+@pytest.mark.parametrize(("offset", "unit"), [(1e9, 1), (0, 1e11), (1e9, 1e8)])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda r: np.maximum(abs(r) - 1, 0),
+        lambda r: np.clip(abs(r) - 0.5, 0, 2),
+        lambda r: np.log1p(np.float32(r) ** 2),
+    ],
+)
+def test_a_large_y_costs_no_digits_in_a_loss_on_the_residual(shape, offset, unit):
+    plain = lb.fit(lambda y, prediction: shape(y - prediction), X, Y)
+    large = lb.fit(
+        lambda y, prediction: shape((y - prediction) / unit), X, offset + unit * Y
+    )
+    assert large.risk == pytest.approx(plain.risk, rel=1e-5)
 
 
 def test_a_bounded_classification_loss_gets_several_starts():
