@@ -57,8 +57,7 @@ def _lowest_valley(best: Candidate) -> Candidate:
         for start in [best.moved(move) for move in moves[~is_idle]]:
             end, care = descend(start), _THOROUGH
             hopeless = best.value + best.tolerance(_HOPELESS)
-            is_other = abs(end.value - best.value) > best.tolerance(_SAME_DEPTH)
-            if is_other and end.value < hopeless:
+            if end.value < hopeless and (valleys > 1 or end.beats(best)):
                 end = _unrefuted(end, rng, care * valleys**2)
             depths.append(min(end.value, hopeless))
             best = end if end.beats(best) else best
