@@ -17,7 +17,7 @@ Loss = Callable[..., Any]
 # softmax's matrix, diag(d) − d dᵀ / Σ d.
 Pair = tuple[Array, Array]
 
-_BLOCK = 16_384  # So many rows fit in the processor's cache, which halves the time.
+_BLOCK = 65_536  # So many rows fit in the processor's cache, which halves the time.
 NAMES_OF_TRUTH = {"y_true", "truth", "target", "targets", "label", "labels"}
 
 

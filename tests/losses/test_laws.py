@@ -102,10 +102,10 @@ def test_softmax_loss_is_entropy_plus_kl_whatever_the_shift(p, logit, shift):
 )
 def test_a_long_batch_gives_what_a_list_does_and_is_checked_to_its_end(loss):
     rng, loss = np.random.default_rng(0), resolve(loss)
-    y = rng.integers(2, size=40_000)
+    y = rng.integers(2, size=70_000)
     at = rng.normal(size=(len(y), 3) if loss.output.targets == "class" else len(y))
     assert_allclose(loss(y, at), loss(y.tolist(), at), rtol=1e-14)
-    with pytest.raises(ValueError, match=r"shape \(39999,\)"):
+    with pytest.raises(ValueError, match=r"shape \(69999,\)"):
         loss(y[1:], at)
     at[-1] = np.nan
     with pytest.raises(ValueError, match="missing"):
