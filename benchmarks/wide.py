@@ -1,9 +1,10 @@
-"""Fits with more columns or more classes, where the lead over the peers is smaller."""
+"""Fits with more columns, more classes or a DataFrame, where the lead is smaller."""
 
 import warnings
 from collections.abc import Iterator
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from statsmodels.tools.sm_exceptions import IterationLimitWarning
 
@@ -17,6 +18,8 @@ def rows() -> Iterator[Row]:
     # At this width QuantReg gives up a few thousandths short of the minimum.
     with warnings.catch_warnings(action="ignore", category=IterationLimitWarning):
         yield from fit_rows(5000, columns=20, tolerance=1e-2)
+        # On columns that are not standardised, L-BFGS stops a little short too.
+        warnings.simplefilter("ignore", ConvergenceWarning)
         yield from fit_rows(3000, columns=8, tolerance=1e-2, frames=True)
     for columns, classes in (30, 10), (64, 10), (10, 100):
         yield _softmax_row(columns, np.ones(classes), f"{classes} classes")
