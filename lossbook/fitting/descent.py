@@ -41,12 +41,13 @@ def newton(here: Candidate) -> Candidate:
     objective, reach, parabola = here.objective, 4 * (here.nudge or here.scale), here
     # After so short a step, the next would be rounding. An inexact one must be shorter.
     shortest = objective.grain ** (3 / 8 if objective.classes else 1 / 3)
-    for _ in range(_NEWTON_STEPS):
+    # Each coefficient may have kinks of its own to pass.
+    for _ in range(_NEWTON_STEPS + (2 * objective.size if here.nudge else 0)):
         if not here.steepness < np.inf:
             break
         step = solve_curvature(parabola, -here.gradient, reach)
         length = max(map(abs, step.tolist()))
-        tiny = (here.nudge / 20 or shortest * here.scale) + math.ulp(here.point[0])
+        tiny = (here.nudge / 200 or shortest * here.scale) + math.ulp(here.point[0])
         if length < tiny < reach and _slopes_cancel(here):
             last = here.moved(step)
             last.is_settled, last.twin = True, parabola

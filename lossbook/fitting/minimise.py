@@ -40,6 +40,9 @@ def minimise(objective: Objective, start: Array | None) -> Candidate:
     # A convex bowl has one bottom. Any other answer must survive a search for better.
     if not is_convex and start is None:
         best = _lowest_valley(best)
+    # A numerical slope may have stepped over a kink.
+    if not is_convex and (crept := creep(best)).beats(best):
+        best = crept
     refusals.require_true_bottom(best)
     return best
 
@@ -72,8 +75,7 @@ def _lowest_valley(best: Candidate) -> Candidate:
     if is_new[: max(1, len(depths) // 5) if is_hasty else 1].any():
         refusals.require_true_bottom(best)
         raise refusals.too_many_valleys(best)
-    crept = creep(best)  # A numerical slope may have stepped over a kink.
-    return crept if crept.beats(best) else best
+    return best
 
 
 def _is_nearly_convex(best: Candidate) -> bool:

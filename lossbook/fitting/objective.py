@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _FOR_ZEROS = 0.25  # The share of the mean count that stands for 0, which has no
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
+_SLIVER = 1 / 64  # As a share of a nudge.
 _CALL = 1000  # A call to a loss is as much work as this many of its values.
 _BATCH = 15_000  # So many losses at a time fit in the processor's cache.
 
@@ -46,10 +47,11 @@ class Objective:
             loss = replace(loss, formula=lambda y, z: np.where(counts, whole(y, z), 0))
         self.loss = _on_logits(loss, self.precision) if is_probability else loss
         # Derivatives on class logits are those of a softmax, which ignores a shift.
-        self.ignores_shift = classes and (
-            loss.derivatives
-            or np.allclose(self.losses(z), self.losses(z + 1), self.precision**0.5, 0)
-        )
+        self.ignores_shift = classes and (loss.derivatives or self._ignores_shift(z))
+
+    def _ignores_shift(self, z: Array) -> bool:
+        here, shifted = self.losses(z), self.losses(z + 1)
+        return abs(shifted - here).max() <= self.precision**0.5 * abs(here).max()
 
     def _rough_targets(self, targets: str) -> Array:
         """A rough version of y in the units of z, for least squares to aim at."""
@@ -193,6 +195,10 @@ class Candidate:
                 step += _SHARE_OF_MISS * abs(objective.y - z)
                 step = (z + step + 4 * DOUBLE * abs(z)) - z
         self.slopes, self.bend = derivatives(loss, objective.y, z, step)
+        if self.nudge and not objective.classes:
+            # A second difference is too unlike the change in these slopes to converge.
+            further, _ = derivatives(loss, objective.y, z + _SLIVER * step, step)
+            self.bend = partial(np.multiply, (further - self.slopes) / (_SLIVER * step))
         return objective.gathered(self.slopes, self.point)
 
     @cached_property

@@ -93,20 +93,19 @@ def too_many_valleys(best: Candidate) -> ValueError:
 def require_true_bottom(best: Candidate) -> None:
     """Refuse an answer that leans on a wall of infinite loss, or is sliding away."""
     objective = best.objective
+    is_unknown = objective.is_regression and not objective.loss.derivatives
+    if is_unknown and not (_rises(best, 1) and _rises(best, -1)):
+        raise RuntimeError(
+            "The fit did not converge. Check that the loss has a lowest point, and "
+            "rises on both sides of it."
+        )
     # With one coefficient, the search can follow a wall to its foot.
     if not best.is_settled and len(best.point) > 1 and best.value > -np.inf:
         for at in (best.z + side * _BESIDE * best.scale for side in (1, -1)):
             if not np.isfinite(objective.losses(at)).all():
                 raise _not_finite(objective, at, "beside the best fit found")
-    if objective.loss.convex:
-        return
-    if not objective.is_regression:
+    if not (objective.loss.convex or objective.is_regression):
         require_no_slide(best)
-    elif not (objective.loss.derivatives or (_rises(best, 1) and _rises(best, -1))):
-        raise RuntimeError(
-            "The fit did not converge. Check that the loss has a lowest point, and "
-            "rises on both sides of it."
-        )
 
 
 def _rises(best: Candidate, side: int) -> bool:

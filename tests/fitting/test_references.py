@@ -191,3 +191,20 @@ def test_the_penalty_is_on_standardised_columns():
         ours = lb.fit(loss, X, target, l2=0.05).coef.T * X.std(axis=0)
         tolerance = 1e-4 if loss is lb.hinge else 1e-8
         assert_allclose(ours, peer.fit(Z, target).coef_.squeeze(), atol=tolerance)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_penalised_kink_reaches_its_dual_bound(seed):
+    rng, l2 = np.random.default_rng(seed), 0.02
+    X = rng.normal(size=(300, 30))
+    X /= np.sqrt(np.mean(X**2, axis=0))
+    y = X @ rng.normal(size=30) + rng.standard_t(2, 300)
+
+    def negative_dual(signs):
+        coef = X.T @ signs / 300 / (2 * l2)
+        return 300 * l2 * coef @ coef - y @ signs, X @ coef - y
+
+    bounds = [(-1, 1)] * 300
+    dual = optimize.minimize(negative_dual, 0 * y, jac=True, bounds=bounds, tol=1e-15)
+    model = lb.fit(lb.absolute, X, y, intercept=False, l2=l2)
+    assert_allclose(model.risk + l2 * model.coef @ model.coef, -dual.fun / 300, 1e-7)
