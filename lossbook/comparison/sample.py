@@ -50,8 +50,10 @@ class Sample:
         remoteness = _remoteness(matrix, held)
         kept = remoteness <= 1
         self.strays = labels[~kept & (remoteness < _ALONE)].tolist()
-        while (alone := _remoteness(matrix[kept], held[:, kept]) > _ALONE).any():
-            kept[kept] = ~alone  # One row's going has left another alone.
+        is_changed = not kept.all()
+        while is_changed:  # One row's going may have left another alone.
+            alone = _remoteness(matrix[kept], held[:, kept]) > _ALONE
+            kept[kept], is_changed = ~alone, bool(alone.any())
         self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
         self.folds = held[:, kept]
 

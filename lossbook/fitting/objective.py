@@ -17,7 +17,7 @@ _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not c
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
 _SLIVER = 1 / 64  # As a share of a nudge.
-_CALL = 1000  # A call to a loss is as much work as this many of its values.
+CALL = 1000  # A call to a loss is as much work as this many of its values.
 _BATCH = 15_000  # So many losses at a time fit in the processor's cache.
 
 
@@ -70,13 +70,14 @@ class Objective:
 
     def _first_fit(self, targets: str) -> Array:
         """Least squares, steepened by what rough targets lose if X is normal."""
-        design, mean = self.design, self.weights @ self.y
-        if targets != "non-negative" or not (design.intercept and mean):
+        design = self.design
+        if targets != "non-negative" or not (design.intercept and self.y.any()):
             point = design.project(self.rough)
             if targets == "soft label":  # As in discriminant analysis, by 1/(1 − R²).
                 tilt = point[design.intercept :]
                 point /= max(1 - tilt.dot(tilt) / 4, 1 / 3)
             return point
+        mean = self.weights @ self.y
         # By Stein's lemma, y's own slopes are its mean times those of its log mean.
         point = design.project(np.log(self.y + _FOR_ZEROS * mean))
         tilt, steeper = point[1:], design.project(self.y)[1:] / mean
@@ -88,7 +89,7 @@ class Objective:
         return point.reshape(self.shape).dot(self.design.basis).T
 
     def losses(self, z: Array) -> Array:
-        self.work += _CALL + z.size
+        self.work += CALL + z.size
         z.setflags(write=False)  # A loss that works in place must not move the search.
         return self.loss.unchecked(self.y, z)
 
@@ -113,7 +114,7 @@ class Objective:
 
     def gathered(self, slopes: Array, point: Array) -> Array:
         """The chain rule: from each sample's slope to the objective's gradient."""
-        self.work += 4 * max(self.classes, 1) * (_CALL + slopes.size)
+        self.work += 4 * max(self.classes, 1) * (CALL + slopes.size)
         gradient = self.design.project(slopes)
         return gradient + 2 * self._restraint(point) if self.design.l2 else gradient
 

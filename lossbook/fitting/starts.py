@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lossbook.contract import Array
-from lossbook.fitting.objective import Candidate, Objective
+from lossbook.fitting.objective import CALL, Candidate, Objective
 
 _SUBSETS, _KEPT = 32, 5  # Among so many, a few are likely to hold no outlier.
 _TRIES, _MOST_TRIES = 6, 600  # For each degree of care, and at most.
@@ -12,7 +12,6 @@ _POOL = 25  # How many rows for each coefficient a subset is refined on.
 _ROWS_IN_SUBSETS = 20_000  # Large subsets are slow to fit, so fewer are tried.
 _BOLDEST = 6  # The log of the most by which a classifier's fit is magnified.
 _FAR = 5  # Misses that differ by so many large changes have nothing in common.
-_ROWS_AT_ONCE = 1000  # So many rows take about as long as one call to a loss.
 _HAIR = 1e-9  # As a share of a large change.
 _RIDGE = 1e-10  # Gives an answer even where a few rows do not determine one.
 
@@ -68,7 +67,7 @@ def around(best: Candidate, rng: Generator, care: int) -> Candidate:
     ranks = np.where(chances < 2 / size, rows**others - 0.5, range(size))
     fits = _fits_to(best, nearest.take(ranks.astype(int), mode="wrap"))
     if best.objective.loss.derivatives:  # Ours take many moves at once, on few rows.
-        tries *= 1 + _ROWS_AT_ONCE // rows
+        tries *= 1 + CALL // rows
     shakes = _shaken(best, rng, 10 ** rng.triangular(-4, 0, 2, (tries, 1)))
     moves = np.vstack([fits, shakes, _shifts(best, rng, _TRIES * size)])
     return best.moved(_best_first(best, moves)[0])
