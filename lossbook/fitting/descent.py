@@ -8,11 +8,12 @@ import numpy as np
 from lossbook.contract import Array
 from lossbook.fitting.objective import Candidate, Objective
 
-_NEWTON_STEPS, _CONJUGATE_STEPS = 40, 200
+_NEWTON_STEPS, _LINE_STEPS, _CONJUGATE_STEPS = 40, 60, 200
 # The share of the force that conjugate gradients may leave, in a step and in a test.
 _ROUGHLY, _CLOSELY = 0.02, 1e-3
 _FORETOLD = 2e-3  # As a share both of the scale and of the slope before.
 _WIDEST_NUDGE = 0.1  # As a share of the scale.
+_LONG, _SHORT, _SHORTEST = 100, 5e-3, 5e-5  # Steps on a rounded loss, in nudges.
 
 
 def descend(start: Candidate) -> Candidate:
@@ -47,22 +48,38 @@ def newton(here: Candidate) -> Candidate:
             break
         step = solve_curvature(parabola, -here.gradient, reach)
         length = max(map(abs, step.tolist()))
-        tiny = (here.nudge / 200 or shortest * here.scale) + math.ulp(here.point[0])
+        tiny = (_SHORT * here.nudge or shortest * here.scale) + math.ulp(here.point[0])
         if length < tiny < reach and _slopes_cancel(here):
             last = here.moved(step)
             last.is_settled, last.twin = True, parabola
             return last
-        # Trust the parabola only within a reach, which shrinks when it misleads.
-        while not _is_progress(here, there := here.moved(step)):
-            step, length = step / 4, length / 4
-            if not length > tiny:
-                return here
+        there = _search_line(here, step, _SHORTEST * here.nudge or 4 * tiny)
+        if there is here:
+            break
+        length = max(map(abs, (there.point - here.point).tolist()))
         # A parabola that foretold the last step so well will serve for the next too.
         is_short = length < _FORETOLD * (here.nudge or here.scale)
         if not (is_short and there.steepness < _FORETOLD * here.steepness):
             parabola = there
-        here, reach = there, max(4 * length, 2 * tiny)
+        # Trust it only within a reach, which shrinks when it misleads.
+        here, reach = there, max(4 * length, 2 * tiny, _LONG * here.nudge)
     return here
+
+
+def _search_line(here: Candidate, step: Array, shortest: float) -> Candidate:
+    """The whole step if it gains, or else a share of it at which the way has eased."""
+    best, low, share, high = here, 0.0, 1.0, 1.0
+    for _ in range(_LINE_STEPS):
+        if not _is_progress(here, there := here.moved(share * step)):
+            high = share
+        elif share < 1 and there.gradient.dot(step) < here.gradient.dot(step) / 2:
+            best, low = there, share
+        else:
+            return there
+        if not (high - low) * abs(step).max() > shortest:
+            break
+        share = (low + high) / 2 if low else high / 4
+    return best
 
 
 def _slopes_cancel(here: Candidate) -> bool:

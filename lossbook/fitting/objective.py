@@ -195,11 +195,14 @@ class Candidate:
             if objective.is_regression:  # It must outlast the rounding of z and y.
                 step += _SHARE_OF_MISS * abs(objective.y - z)
                 step = (z + step + 4 * DOUBLE * abs(z)) - z
-        self.slopes, self.bend = derivatives(loss, objective.y, z, step)
+        at = partial(derivatives, loss, objective.y, step=step)
         if self.nudge and not objective.classes:
             # A second difference is too unlike the change in these slopes to converge.
-            further, _ = derivatives(loss, objective.y, z + _SLIVER * step, step)
-            self.bend = partial(np.multiply, (further - self.slopes) / (_SLIVER * step))
+            (below, _), (above, _) = at(z - _SLIVER * step), at(z + _SLIVER * step)
+            self.slopes = (below + above) / 2
+            self.bend = partial(np.multiply, (above - below) / (2 * _SLIVER * step))
+        else:
+            self.slopes, self.bend = at(z)
         return objective.gathered(self.slopes, self.point)
 
     @cached_property

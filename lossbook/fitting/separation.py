@@ -32,7 +32,7 @@ def require_overlap(best: Candidate) -> None:
             "No best fit exists: y lacks one of the classes, or holds only zeros, so "
             "the intercept grows for ever, whatever l2 is. Add rows of what is missing."
         )
-    is_proved = objective.loss.convex and _slides(best, way)
+    is_proved = objective.loss.convex and _onward(best, way) <= best.tolerance()
     if not design.l2 and (is_proved or _is_separable(objective)):
         way = (way if way.any() else best.point).reshape(-1, objective.size)
         sizes = abs(way @ design.inverse.T).max(axis=0) * design.spread
@@ -47,13 +47,11 @@ def require_overlap(best: Candidate) -> None:
 
 def require_no_slide(best: Candidate) -> None:
     """Refuse a loss that has no floor, or a bounded one that gives up on some rows."""
-    require_overlap(best)
     way = _flat_part(best)
-    further = best.moved(way)
     if way.any():  # The way is not quite exact, so settle again after going along it.
-        way = newton(further).point - best.point
-    falls = further.beats(best) or not np.isfinite(best.value)
-    if falls or (_slides(best, way) and _rewards_certainty(best.objective)):
+        way = newton(best.moved(way)).point - best.point
+    rise, slight = _onward(best, way), best.tolerance()
+    if not rise >= -slight or (rise <= slight and _rewards_certainty(best.objective)):
         fault = f"{best.objective.loss.name} keeps falling, or stays level,"
         raise NoMinimumError(
             f"No best fit exists: {fault} as the coefficients grow. Try a larger l2, "
@@ -61,12 +59,11 @@ def require_no_slide(best: Candidate) -> None:
         )
 
 
-def _slides(best: Candidate, flat: Array) -> bool:
-    """Whether it costs nothing to double the point, or a long flat part of it."""
-    long = [
-        way for way in (best.point, flat) if abs(best.objective.linear(way)).max() > 1
-    ]
-    return any(not best.beats(best.moved(way)) for way in long)
+def _onward(best: Candidate, flat: Array) -> float:
+    """The least cost of doubling the point or its flat part, if that is a long way."""
+    ends = [best.moved(way) for way in (best.point, flat)]
+    values = [end.value for end in ends if abs(end.z - best.z).max() > 1]
+    return min(values, default=np.inf) - best.value
 
 
 def _flat_part(best: Candidate) -> Array:

@@ -193,6 +193,19 @@ def test_the_penalty_is_on_standardised_columns():
         assert_allclose(ours, peer.fit(Z, target).coef_.squeeze(), atol=tolerance)
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("l2", [1e-4, 1e-6])
+@pytest.mark.parametrize(
+    "hinge", [lb.hinge, lambda y, score: np.maximum(0, 1 - (2 * y - 1) * score)]
+)
+def test_a_slight_penalty_finds_the_widest_margin(hinge, l2, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 3 * seed + 2))
+    X, y = (X - X.mean(axis=0)) / X.std(axis=0), X.sum(axis=1) > 0
+    peer = SVC(kernel="linear", C=1 / (200 * l2), tol=1e-10).fit(X, y).coef_[0]
+    assert_allclose(lb.fit(hinge, X, y, l2=l2).coef, peer, atol=1e-3 * peer.max())
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_wide_penalised_kink_reaches_its_dual_bound(seed):
     rng, l2 = np.random.default_rng(seed), 0.02
