@@ -64,7 +64,8 @@ STEP = """async (root, moves) => {
   }
   const times = [];
   while (times.length < moves) {
-    do await after(60);
+    // A fixed pause would start every step at the same point between two frames.
+    do await after(60 + 1000 / 60 * times.length / moves);
     while (kernel.status !== "idle");
     const old = find("img");
     const redrawn = new Promise((done) => {

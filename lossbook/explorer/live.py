@@ -47,7 +47,7 @@ class View(widgets.VBox):
         self.reset.on_click(lambda _: self.move([c.start for c in controls]))
         self.tray = widgets.Box([*self.inputs, self.reset]).add_class("lossbook-tray")
         super().__init__([self.drawing, self.tray])
-        self.add_class("lossbook-explorer")
+        self.add_class("lossbook-explorer").add_class("lossbook-ready")
 
     def move(self, indices: list[int]) -> None:
         """Set every control, then draw once."""

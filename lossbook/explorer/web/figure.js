@@ -28,6 +28,7 @@ function createFigure(controls, request) {
       [["dt", {}, label], ["dd", {}, value]],
     ];
     fill(readouts, (frame.readouts ?? []).map(readout));
+    readouts.toggleAttribute("data-many", readouts.childElementCount > 4);
     const count = stage.count();
     stage.draw(frame.panels);
     if (count !== stage.count()) refit();
