@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from lossbook.calculus import Curve
+from lossbook.calculus import SAME, Curve
 from lossbook.contract import DOUBLE, Array
 from lossbook.explanation.bench import TOLERANCE, Kind
 from lossbook.explanation.probe import BOTH_WAYS, LADDER, RUNGS, Probe, Reading
@@ -112,7 +112,8 @@ def _asymmetry(probe: Probe) -> tuple[set[int], float | None]:
         at[probe.fenced & ~probe.kind.holds(at)] = np.nan
     loss = probe.read(partial(probe, y), at)
     rise = loss - loss[..., :1]
-    signs = (rise[1:] - rise[:1]).sign
+    roughly = Reading(rise.values, rise.doubt + SAME * abs(rise.values))
+    signs = (roughly[1:] - roughly[:1]).sign
     dearer = {int(sign > 0) for sign in (-1, 1) if sign in signs}
     clear = TOLERANCE * abs(rise.values).max(axis=0) > rise.doubt.max(axis=0)
     ratios = (rise.values[1] / rise.values[0])[clear]

@@ -91,6 +91,8 @@ def punishes(probe: Probe, shape: Shape) -> str:
     culprit = "An outlier in y" if probe.kind is Kind.RESIDUAL else "An extreme y"
     culprit = "A confident mistake" if probe.kind is Kind.CLASS else culprit
     pull = "can pull on the fit without limit"
+    if probe.kind not in (Kind.RESIDUAL, Kind.CLASS):  # An epsilon may cap it, far out.
+        pull = "can pull hard enough to overrule the other rows"
     pull = "has a bounded pull on the fit" if shape.bounded else pull
     bend = f"convex in the {probe.label}"
     if not shape.convex:
@@ -137,6 +139,8 @@ def teaches(probe: Probe, lesson: Lesson) -> str:
     number = _number(lesson.number, 0.5, 1)
     share = _number(100 * lesson.number, 50, 100)
     words = lesson.target.value.format(number=number, share=share, output=probe.label)
+    if lesson.target is Target.RESCALED and lesson.number == 1:
+        words = f"The true probability: the best {probe.label} is the true log-odds."
     if lesson.target is Target.DISTORTED and lesson.forecasts:
         told = _number(np.interp(lesson.number, *lesson.forecasts).round(5))
         rest = " and the rest are equally likely" if probe.classes > 2 else ""

@@ -121,6 +121,16 @@ WRITTEN = {
         "other CBN",
         "overflows at an error of 710",
     ),
+    "log-cosh with an epsilon": (
+        lambda y, prediction: np.log(np.cosh(prediction - y + 1e-12)),
+        "other CBN",
+        "by the same amount costs the same",
+    ),
+    "logistic on a score": (
+        lambda y, score: np.logaddexp(0, (1 - 2 * y) * score),
+        "class CBN",
+        "the best score is the true log-odds",
+    ),
     "guarded percentage": (
         lambda y, prediction: abs(y - prediction) / np.maximum(abs(y), 1e-7),
         "other C",
