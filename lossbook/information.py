@@ -13,9 +13,7 @@ from numpy.typing import ArrayLike
 from lossbook.contract import OUTPUTS, Array, as_numbers, as_setting, links
 from lossbook.contract.inputs import PROBABILITIES, as_distribution, check_same_labels
 
-_CLOSE = (
-    1e-3  # A term of KL that is below this share of q needs a series for its digits.
-)
+_CLOSE = 1e-3  # A term of KL below this share of q needs a series for its digits.
 
 
 @np.errstate(divide="ignore")

@@ -108,7 +108,7 @@ def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
         raise ValueError(f"counts must be True, False or None, but is {counts!r}.")
     if counts and not is_whole:
         raise ValueError("counts is True, but y is negative or fractional.")
-    if len(np.unique(y)) == 2 and not counts:
+    if len(sample.tally[0]) == 2 and not counts:
         raise ValueError(
             "y takes only two values. Code labels as 0 and 1 and train with "
             "lb.binary_cross_entropy; if they really are counts, pass counts=True."
@@ -169,7 +169,7 @@ def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):
         yield f"{unscored} row(s) are too unlike the others to be scored."
-    if sample.lift:
+    if sample.has_zero_group:
         yield f"A group has only zeros, so a log link's loss adds {sample.lift} to y."
     for reason, names in groupby(left_out, left_out.get):
         yield f"Left out {' and '.join(names)}: {reason}."

@@ -35,8 +35,8 @@ def strays(sample: Sample) -> str | None:
 
 def code(score: Score) -> str | None:
     """One or two values of y recur, though hardly any row comes near them."""
-    y, reach = np.sort(score.sample.y), _NEARBY * score.sample.step
-    values, counts = np.unique(y, return_counts=True)
+    y, reach = np.sort(score.sample.every_y), _NEARBY * score.sample.step
+    values, counts = score.sample.tally
     nearby = y.searchsorted(values + reach, "right") - y.searchsorted(values - reach)
     is_odd = counts >= SPIKE_ROWS * (1 + nearby - counts)
     is_odd &= (values != 0) | (score.family.support in ("real", "positive"))

@@ -34,16 +34,16 @@ class Sample:
             fit(squared, X, y)  # It refuses collinear columns, by the reader's names.
         _check(name, matrix, y, labels, folds)
 
-        values, repeats = np.unique(y, return_counts=True)
+        values, repeats = self.tally = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
         # A spike towers over the other values, and they are spread thin.
         towers = most >= max(SPIKE * len(y), SPIKE_ROWS, 3 * second)
         self.has_spike = towers and 4 * second <= len(y) - most
         self.step = _step(y[y != self.commonest], values, values[repeats > 1])
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
-        self.lift = 0.0  # What must be added to y, for a log mean to be finite.
-        if y.min() == 0 and _has_a_group_of_zeros(matrix, y):
-            self.lift = float(f"{self.typical / 2 / len(y):.1g}")
+        # A group of zeros has log mean −∞, unless the rows share half a typical y.
+        self.lift = float(f"{self.typical / 2 / len(y):.1g}") * (y.min() == 0)
+        self.has_zero_group = y.min() == 0 and _has_a_group_of_zeros(matrix, y)
 
         # A row that the other folds cannot predict says nothing about the noise.
         held = np.random.default_rng(seed).permutation(len(y)) % folds == np.c_[:folds]

@@ -42,7 +42,7 @@ class Score:
         self.misses = self._misses(self.centre)
         self.settings = self._fit_noise(self.centre, slice(None))
         self.loss, self.text = family.training_loss(self.settings)
-        if self.link == "log" and sample.lift:
+        if self.link == "log" and sample.has_zero_group:
             self.loss = lifted(self.loss, sample.lift)
             self.text = f"lb.comparison.lifted({self.text}, {sample.lift})"
 
@@ -50,10 +50,7 @@ class Score:
         """Every row's centre, from a fit to `rows`."""
         y = self.sample.y[rows]
         if self.link == "log":  # Ours are convex, so one start will do.
-            loss = replace(resolve(loss), convex=True)
-        if self.link == "log" and y.min() == 0:
-            # A group of zeros has log mean −∞, unless the rows share half a typical y.
-            y = y + self.sample.typical / 2 / len(y)
+            loss, y = replace(resolve(loss), convex=True), y + self.sample.lift
         return X @ fit(loss, X[rows], y, intercept=False, start=start).coef
 
     def _misses(self, centre: Array) -> Array:

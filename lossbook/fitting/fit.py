@@ -5,15 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lossbook.contract import (
-    Array,
-    Loss,
-    Output,
-    as_numbers,
-    as_setting,
-    inputs,
-    resolve,
-)
+from lossbook.contract import Array, Loss, Output, inputs, resolve
 from lossbook.contract.outputs import as_indices
 from lossbook.contract.tables import Encoding
 from lossbook.fitting.design import Design
@@ -75,7 +67,7 @@ def fit(
           intercept   81.48
           income     0.5602
     """
-    resolved, l2 = resolve(loss), as_setting("l2", l2, 0, closed=True)
+    resolved, l2 = resolve(loss), inputs.as_setting("l2", l2, 0, closed=True)
     inputs.check_same_labels({"X": X, "y": y, "weights": weights})
     y, classes = _as_targets(resolved.output, y)
     output = resolved.output.name
@@ -196,7 +188,7 @@ def _players(X: Array) -> list[int]:
 def _as_start(start: Any, shape: tuple[int, ...], intercept: bool) -> Array:
     """An intercept and then the coefficients, in this shape."""
     start = [start.intercept, *start.coef] if isinstance(start, Fit) else start
-    values = np.array(as_numbers("start", start), ndmin=1)
+    values = np.array(inputs.as_numbers("start", start), ndmin=1)
     if not intercept and len(values) < shape[0]:
         values = np.insert(values, 0, 0, axis=0)
     if values.shape != shape:
