@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lossbook.calculus import derivatives, vet
+from lossbook.calculus import Curve, derivatives, vet
 from lossbook.contract import DOUBLE, OUTPUTS, Array, ResolvedLoss, as_shares
 from lossbook.contract.links import sigmoid
 from lossbook.fitting.design import Design
@@ -127,6 +127,7 @@ class Candidate:
 
     is_settled = False  # Whether a solver found it to be the bottom of a bowl.
     twin: "Candidate | None" = None  # A point close by whose slopes are known.
+    bend: Curve
 
     def __init__(self, objective: Objective, point: Array, nudge: float = 0) -> None:
         if objective.ignores_shift:  # Of all equal answers, take the one centred on 0.
