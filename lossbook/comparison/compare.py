@@ -117,12 +117,12 @@ def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
     is_heaped = not is_small and np.mean(y[y != 0] % 5 == 0) > 0.2 + 2 / len(y) ** 0.5
     seems_count = is_whole and sample.step == 1 and not is_heaped
     may_count = seems_count if counts is None else counts
-    if sample.has_spike and sample.commonest == 0 == y.min():
-        reasons["real"] = "a density has no place for the spike at 0"
     if y.min() <= 0:
         reasons["positive"] = f"y is not always positive ({np.sum(y <= 0)} of {len(y)})"
     if y.min() != 0 or counts or (may_count and is_small):
         reasons["zero or more"] = "it is for measured amounts with some exact zeros"
+    elif sample.has_spike and sample.commonest == 0:
+        reasons["real"] = "a density has no place for the spike at 0"
     if not may_count or y.max() > _LARGEST_COUNT:
         reasons["count"] = "y is not taken for a count"
     return reasons
@@ -158,6 +158,10 @@ def _support(best: Score, tied: dict[str, Score], counts: bool | None) -> str:
     if len(tied) > 1:
         text = f"Too close to call: {', '.join(tied)}. "
         text += f"Prefer {best.name}, since nothing simpler will do."
+    bias = best.misses.mean()
+    if best.link == "identity" and abs(bias) > np.median(abs(best.misses)):
+        text += " Its loss discounts the far rows, so its predictions are on average "
+        text += f"{abs(bias):.3g} too {'low' if bias > 0 else 'high'}."
     if counts is None and best.family.support == "count":
         text += " That holds if y is a count; for a measurement, pass counts=False."
     return text

@@ -63,11 +63,13 @@ def bent_mean(scores: list[Score], tied: dict[str, Score]) -> str | None:
     matters = rival.name not in tied or gain.mean() > _LARGE_GAIN
     if not matters or gain.mean() <= 2 * standard_error(gain):
         return None
+    # A leader with the other link may have the right mean, and a fault of its own.
+    also = rival.link != scores[0].link and other_noise(scores[0])
     mean = "log-linear" if rival.link == "log" else "straight-line"
     return (
         f"The {mean} mean is at fault, and its misses pass for noise. Adding {term} to "
         f"X lowers the best NLL by {gain.mean():.3f}. Mend the mean, and compare again."
-    )
+    ) + (f" {also}" if also else "")
 
 
 def spike(score: Score) -> str | None:
@@ -86,7 +88,8 @@ def spike(score: Score) -> str | None:
     return (
         f"No winner: {observed} of {len(y)} rows have y = {value:g}, a spike that no "
         "family models. If y was cut off there, see chapter 3's loss for censored "
-        "times. Drop such rows if they are gaps, or else predict them as a yes or no."
+        "times. If only some rows were rounded, round them all. Drop such rows if they "
+        "are gaps, or else predict them as a yes or no."
     )
 
 

@@ -36,10 +36,14 @@ class Sample:
 
         values, repeats = self.tally = np.unique(y, return_counts=True)
         self.commonest, (second, most) = values[repeats.argmax()], np.sort(repeats)[-2:]
-        # A spike towers over the other values, and they are spread thin.
+        self.step = _step(values, repeats)
+        # A spike towers over the other values. So does the peak of a coarse rounding,
+        # but that has most of the other rows beside it, on both sides.
         towers = most >= max(SPIKE * len(y), SPIKE_ROWS, 3 * second)
-        self.has_spike = towers and 4 * second <= len(y) - most
-        self.step = _step(y[y != self.commonest], values, values[repeats > 1])
+        steps = np.round((y - self.commonest) / self.step)
+        below, above = np.sum(steps == -1), np.sum(steps == 1)
+        is_peak = min(below, above) > 0 and 2 * (below + above) > len(y) - most
+        self.has_spike = towers and not is_peak
         self.every_y, self.typical = y, np.median(abs(y[y != 0]))
         # A group of zeros has log mean −∞, unless the rows share half a typical y.
         self.lift = float(f"{self.typical / 2 / len(y):.1g}") * (y.min() == 0)
@@ -90,16 +94,19 @@ def _has_a_group_of_zeros(X: Array, y: Array) -> bool:
     return False
 
 
-def _step(y: Array, values: Array, repeated: Array) -> float:
+def _step(values: Array, repeats: Array) -> float:
     """The step to which most rows were rounded, or 0. A few may have been filled in."""
-    for points, share in (repeated, 0.5), (values, 0):  # The median gap, or the least.
-        gaps = np.diff(points)
-        if (wide := gaps[gaps > _TINY * np.ptp(y)]).size > 1:
+    votes = repeats * (values != values[repeats.argmax()])  # A spike is on any grid.
+    # Try the median gap between common values and repeated ones, and then the least.
+    for least, share in (votes.mean(), 0.5), (1, 0.5), (0, 0):
+        gaps = np.diff(points := values[repeats > least])
+        if (wide := gaps[gaps > _TINY * np.ptp(values[votes > 0])]).size > 1:
             step = np.quantile(wide, share, method="lower")
-            steps = (y - points[np.argmax(gaps == step)]) / step
-            if np.mean(abs(steps - steps.round()) < 1e-3) >= _ON_GRID:
+            steps = (values - points[np.argmax(gaps == step)]) / step
+            on_grid = abs(steps - steps.round()) < 1e-3  # Any two values are.
+            if on_grid.sum() > 2 and votes @ on_grid >= _ON_GRID * votes.sum():
                 return step
-    return float(np.mean(y % 1 == 0) >= _ON_GRID)
+    return float(votes @ (values % 1 == 0) >= _ON_GRID * votes.sum())
 
 
 def _remoteness(X: Array, folds: Array) -> Array:

@@ -126,6 +126,7 @@ def test_amounts_with_many_zeros_are_tweedie_and_keep_their_total():
     ("spoil", "value"),
     [
         (lambda y: y.clip(upper=25), 25),
+        (lambda y: np.resize([0] * 16 + [-5, 20, 20, 100], 200), 0),
         (lambda y: y.where(y.index >= 30, 0), 0),
         (lambda y: (y - 24).where(y.index >= 100, 0), 0),
         (lambda y: (10 * y).round().where(y.index >= 100, 245), 245),
@@ -139,6 +140,35 @@ def test_a_spike_that_no_family_models_gets_no_winner(spoil, value):
     assert "No winner" in result._repr_html_()
     with pytest.raises(ValueError, match="No winner"):
         result.loss  # noqa: B018
+
+
+@pytest.mark.parametrize("prices", [[9.99, 29.99, 99], [10, 30, 100], [4.5, 12]])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_few_prices_among_zeros_keep_their_total_or_get_no_winner(prices, sign):
+    rng = np.random.default_rng(0)
+    y = sign * (rng.random(2000) < 0.04) * rng.choice(prices, 2000)
+    result = lb.compare(None, y)
+    assert result.best == ("tweedie" if sign > 0 else None)
+    if result.best:
+        assert lb.best_constant(result.loss, y) == pytest.approx(y.mean())
+    assert "width 20" not in notes(result)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_grid_that_most_rows_keep_to_is_no_spike(seed):
+    rng = np.random.default_rng(seed)
+    minutes = rng.lognormal(3.3, 0.45, 900)
+    step = np.where(rng.random(900) < 0.85, 5, 1)
+    result = lb.compare(None, step * np.round(minutes / step))
+    assert "lognormal" in result.tied
+    assert "bins of width 5." in notes(result)
+
+
+def test_a_straight_mean_with_a_growing_spread_is_told_of_its_spread():
+    rng = np.random.default_rng(0)
+    km = rng.lognormal(1.5, 0.8, 800)
+    verdict = lb.compare(km, rng.gamma(40, (3 + 2.4 * km) / 40)).verdict
+    assert "The spread of y" in verdict
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -387,6 +417,16 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
     assert lb.compare(X, y).verdict.startswith("Row(s) [7] lie far")
     X.loc[7, "a"] = 1e200
     assert "1 row(s) are too unlike the others" in notes(lb.compare(X, y))
+
+
+def test_a_winner_that_misses_the_mean_says_by_how_much():
+    X, y = simulate("gaussian")
+    assert "on average" not in lb.compare(X, y).verdict
+    y[:4] += 200
+    result = lb.compare(X, y)
+    said = float(result.verdict.split("on average ")[1].removesuffix(" too low."))
+    misses = y - lb.fit(result.loss, X, y).predict(X)
+    assert said == pytest.approx(misses.mean(), rel=0.05)
 
 
 def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
