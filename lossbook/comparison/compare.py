@@ -86,7 +86,7 @@ def compare(
 
     # Stray rows or a bent mean come first, since they can pass for any other fault.
     misfit = refutation.spike(best) or refutation.skew(best)
-    faults = " ".join(filter(None, [refutation.bent_mean(scores, tied), misfit]))
+    faults = " ".join(filter(None, [refutation.bent_mean(best, scores, tied), misfit]))
     verdict = faults or refutation.other_noise(best) or _support(best, tied, counts)
     verdict = " ".join(
         filter(None, [refutation.strays(sample), refutation.code(best), verdict])
@@ -118,7 +118,7 @@ def _objections(sample: Sample, counts: bool | None) -> dict[str, str]:
     seems_count = is_whole and sample.step == 1 and not is_heaped
     may_count = seems_count if counts is None else counts
     if y.min() <= 0:
-        reasons["positive"] = f"y is not always positive ({np.sum(y <= 0)} of {len(y)})"
+        reasons["positive"] = f"y is 0 or less in {np.sum(y <= 0)} of {len(y)} rows"
     if y.min() != 0 or counts or (may_count and is_small):
         reasons["zero or more"] = "it is for measured amounts with some exact zeros"
     elif sample.has_spike and sample.commonest == 0:
@@ -160,7 +160,11 @@ def _support(best: Score, tied: dict[str, Score], counts: bool | None) -> str:
         text += f"Prefer {best.name}, since nothing simpler will do."
     bias = best.misses.mean()
     if best.link == "identity" and abs(bias) > np.median(abs(best.misses)):
-        text += " Its loss discounts the far rows, so its predictions are on average "
+        furthest = best.sample.labels[(-bias * best.misses).argsort()[:3]]
+        text += " Its loss discounts far rows, above all {}, {} and {}.".format(
+            *furthest
+        )
+        text += " Unless they are slips, its predictions are on average "
         text += f"{abs(bias):.3g} too {'low' if bias > 0 else 'high'}."
     if counts is None and best.family.support == "count":
         text += " That holds if y is a count; for a measurement, pass counts=False."
@@ -172,7 +176,7 @@ def _scope(sample: Sample, left_out: dict[str, str]) -> Iterator[str]:
     if sample.step:
         yield f"Densities are averaged over bins of width {sample.step:.4g}."
     if unscored := len(sample.every_y) - len(sample.y):
-        yield f"{unscored} row(s) are too unlike the others to be scored."
+        yield f"{unscored} row(s) are not scored, as too few others have a like X."
     if sample.has_zero_group:
         yield f"A group has only zeros, so a log link's loss adds {sample.lift} to y."
     for reason, names in groupby(left_out, left_out.get):

@@ -28,8 +28,9 @@ def strays(sample: Sample) -> str | None:
     if not sample.strays:
         return None
     return (
-        f"Row(s) {sample.strays[:_MOST_NAMED]} lie far enough out in X to sway any "
-        "fit, and are set aside. Correct any slip, or take an extreme column's log."
+        f"Row(s) {', '.join(sample.strays[:_MOST_NAMED])} lie far enough out in X to "
+        "sway any fit, and are set aside. Correct any slip, or take an extreme "
+        "column's log."
     )
 
 
@@ -49,7 +50,7 @@ def code(score: Score) -> str | None:
     )
 
 
-def bent_mean(scores: list[Score], tied: dict[str, Score]) -> str | None:
+def bent_mean(best: Score, scores: list[Score], tied: dict[str, Score]) -> str | None:
     """One more term in X lets a family beat the leader by much, or from behind."""
     sample, rivals = scores[0].sample, [(scores[0], "nothing")]
     for score in scores:
@@ -63,13 +64,15 @@ def bent_mean(scores: list[Score], tied: dict[str, Score]) -> str | None:
     matters = rival.name not in tied or gain.mean() > _LARGE_GAIN
     if not matters or gain.mean() <= 2 * standard_error(gain):
         return None
-    # A leader with the other link may have the right mean, and a fault of its own.
-    also = rival.link != scores[0].link and other_noise(scores[0])
     mean = "log-linear" if rival.link == "log" else "straight-line"
-    return (
+    text = (
         f"The {mean} mean is at fault, and its misses pass for noise. Adding {term} to "
         f"X lowers the best NLL by {gain.mean():.3f}. Mend the mean, and compare again."
-    ) + (f" {also}" if also else "")
+    )
+    if rival.link != best.link:  # It may have the right mean, and a fault of its own.
+        text += f" That mean is {rival.name}'s, which would then beat {best.name}. "
+        text += other_noise(best) or ""
+    return text.strip()
 
 
 def spike(score: Score) -> str | None:
@@ -89,7 +92,7 @@ def spike(score: Score) -> str | None:
         f"No winner: {observed} of {len(y)} rows have y = {value:g}, a spike that no "
         "family models. If y was cut off there, see chapter 3's loss for censored "
         "times. If only some rows were rounded, round them all. Drop such rows if they "
-        "are gaps, or else predict them as a yes or no."
+        "are gaps, or else predict them as a yes or no, and fit the other rows apart."
     )
 
 
@@ -123,7 +126,7 @@ def other_noise(score: Score) -> str | None:
         hint = ", which can pass for heavy tails" * (score.name in _HEAVY_TAILED)
         return (
             f"The spread of y, relative to what {score.name} assumes, changes with "
-            f"{column!r}{hint}. Still, no other family does clearly better."
+            f"{column!r}{hint}. With this X, no other family does clearly better."
         )
     distance = stats.kstest(places, "uniform").statistic
     tolerated = max(_OFF, _OFF_BY_LUCK / len(places) ** 0.5)

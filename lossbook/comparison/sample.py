@@ -29,7 +29,7 @@ class Sample:
         name = "y" if getattr(y, "name", None) is None else f"y (column {y.name!r})"
         y, encoding = as_numbers(name, y), tables.Encoding(X)
         matrix, self.columns = encoding.encode(X, y.size), encoding.names
-        labels = np.array(indexes[0] if indexes else range(y.size))
+        labels = np.array(indexes[0] if indexes else range(y.size), dtype=object)
         if basis_of(matrix).shape[1] <= len(self.columns):
             fit(squared, X, y)  # It refuses collinear columns, by the reader's names.
         _check(name, matrix, y, labels, folds)
@@ -53,7 +53,7 @@ class Sample:
         held = np.random.default_rng(seed).permutation(len(y)) % folds == np.c_[:folds]
         remoteness = _remoteness(matrix, held)
         kept = remoteness <= 1
-        self.strays = labels[~kept & (remoteness < _ALONE)].tolist()
+        self.strays = [str(row) for row in labels[~kept & (remoteness < _ALONE)]]
         is_changed = not kept.all()
         while is_changed:  # One row's going may have left another alone.
             alone = _remoteness(matrix[kept], held[:, kept]) > _ALONE

@@ -48,7 +48,9 @@ def test_newcomb_has_heavy_tails_and_an_outlier():
     result = lb.compare(None, y)
     assert set(result.tied) == {"student_t", "laplace"}
     assert f"Row {y.idxmin()} (y = -44) is most of gaussian's gap" in notes(result)
-    assert "Left out lognormal and gamma: y is not always positive" in notes(result)
+    assert "Left out lognormal and gamma: y is 0 or less in 2 of 66 rows" in notes(
+        result
+    )
 
 
 def test_on_engel_the_lognormal_loses_for_its_link():
@@ -208,6 +210,15 @@ def test_an_exposure_asks_for_its_log_and_is_no_spike(family):
     assert lb.compare(np.log(miles), accidents, counts=True).best == family
 
 
+def test_a_bend_in_the_other_link_says_whose_mean_it_is():
+    rng = np.random.default_rng(0)
+    people = np.exp(rng.normal(10, 1, 300)).round()
+    result = lb.compare(people, rng.poisson(people / 2000))
+    assert result.table.link[result.best] == "identity"
+    assert result.verdict.startswith("The log-linear mean is at fault")
+    assert f"which would then beat {result.best}." in result.verdict
+
+
 @pytest.mark.parametrize(
     "bend", [lambda x: 4 * np.sin(2 * np.pi * x), lambda x: 3 * (x > 0.4)]
 )
@@ -243,7 +254,7 @@ def test_a_slip_in_x_is_named_and_a_far_row_does_not_pass_for_heavy_tails(seed):
     slipped = np.where(np.arange(120) == 7, 10 * height, height)
     for y in height + noise, slipped + noise:
         result = lb.compare(slipped, y)
-        assert result.verdict.startswith("Row(s) [7] lie far")
+        assert result.verdict.startswith("Row(s) 7 lie far")
         assert "gaussian" in result.tied
 
 
@@ -414,16 +425,18 @@ def test_a_wild_outlier_goes_to_the_heaviest_tails():
     assert lb.compare(X, y.mask(y.index == 7, 1e50)).tied == ("student_t",)
     assert lb.compare(X, y.mask(y.index == 7, 24_000)).tied == ("student_t",)
     X.loc[7, "a"] = 1e5
-    assert lb.compare(X, y).verdict.startswith("Row(s) [7] lie far")
+    assert lb.compare(X, y).verdict.startswith("Row(s) 7 lie far")
     X.loc[7, "a"] = 1e200
-    assert "1 row(s) are too unlike the others" in notes(lb.compare(X, y))
+    assert "1 row(s) are not scored" in notes(lb.compare(X, y))
 
 
 def test_a_winner_that_misses_the_mean_says_by_how_much():
     X, y = simulate("gaussian")
     assert "on average" not in lb.compare(X, y).verdict
-    y[:4] += 200
+    y[:4] += [150, 250, 220, 180]
+    X.index = y.index = pd.date_range("2020", periods=len(y), unit="ns")
     result = lb.compare(X, y)
+    assert "above all 2020-01-02 00:00:00, 2020-01-03" in result.verdict
     said = float(result.verdict.split("on average ")[1].removesuffix(" too low."))
     misses = y - lb.fit(result.loss, X, y).predict(X)
     assert said == pytest.approx(misses.mean(), rel=0.05)
