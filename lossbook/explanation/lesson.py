@@ -37,7 +37,10 @@ class Target(Enum):
         "Not always the likelier class. When class 1 has probability {number}, a "
         "score of zero, or one that picks the less likely class, is as good as any."
     )
-    NOTHING = "There is no best output: the expected loss falls without end."
+    NOTHING = (
+        "For some or all distributions of y there is no best output: the expected loss "
+        "falls without end."
+    )
 
 
 @dataclass(frozen=True)

@@ -116,9 +116,9 @@ def _asymmetry(probe: Probe) -> tuple[set[int], float | None]:
     signs = (roughly[1:] - roughly[:1]).sign
     dearer = {int(sign > 0) for sign in (-1, 1) if sign in signs}
     clear = TOLERANCE * abs(rise.values).max(axis=0) > rise.doubt.max(axis=0)
-    ratios = (rise.values[1] / rise.values[0])[clear]
-    is_constant = ratios.size and np.ptp(np.log(ratios)) < 2 * TOLERANCE
-    return dearer, np.median(ratios) if is_constant else None
+    low, high = np.log(rise.values[:2, clear])  # A gain has no ratio to a cost.
+    is_constant = low.size and np.ptp(high - low) < 2 * TOLERANCE
+    return dearer, np.exp(np.median(high - low)) if is_constant else None
 
 
 def tails_of(probe: Probe) -> list[Tail]:

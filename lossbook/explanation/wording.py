@@ -152,7 +152,9 @@ def teaches(probe: Probe, lesson: Lesson) -> str:
 
 def relates(probe: Probe, is_likelihood: bool, target: Target) -> str:
     if target is Target.NOTHING:
-        return "With no least expected loss, it measures no distance from the truth."
+        return (
+            "Where no expected loss is least, it measures no distance from the truth."
+        )
     verdict, gap = "", "measured from its own best answer, not from the truth"
     if target in (Target.PROBABILITY, Target.RESCALED):
         opening = "It" if target is Target.PROBABILITY else "Once rescaled, it"

@@ -425,3 +425,20 @@ def test_a_shift_by_the_whole_batch_is_no_dependence():
 def test_a_cap_is_not_taken_for_a_mask(cap):
     found = lb.explain(lambda y, prediction: np.minimum(abs(y - prediction), cap))
     assert "ignores" not in found.answers["What does it punish?"]
+
+
+def test_gains_on_both_sides_are_given_no_ratio_of_costs():
+    def wrong_signs(y, prediction):
+        return np.minimum(0.8 * (y - prediction), 0.2 * (prediction - y))
+
+    assert lb.explain(wrong_signs).symmetry.startswith("Predicting too low can cost")
+
+
+def test_a_loss_with_a_best_output_for_only_some_truths_is_not_denied_one():
+    def corrected_for_flips(y, logit):
+        margin = (2 * y - 1) * logit
+        return 0.9 * np.logaddexp(0, -margin) - 0.1 * np.logaddexp(0, margin)
+
+    found = lb.explain(corrected_for_flips)
+    assert "For some or all distributions" in " ".join(found.answers.values())
+    assert np.interp(0.7, *found.forecasts) == pytest.approx(0.75, abs=1e-4)
