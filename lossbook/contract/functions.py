@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lossbook.contract.inputs import Array, has_nan
-from lossbook.contract.outputs import OUTPUTS, Output
+from lossbook.contract.outputs import OUTPUTS, Output, as_shares
 
 Loss = Callable[..., Any]
 # Each sample's slope and curvature. For class logits, a curvature d stands for a
@@ -125,7 +125,34 @@ def resolve(loss: Loss, output: str | None = None) -> ResolvedLoss:
         return loss(y, **{second.name: values}, **settings)
 
     formula = by_keyword if second.kind is second.KEYWORD_ONLY else loss
-    return ResolvedLoss(name, OUTPUTS[output or second.name], formula)
+    kind = OUTPUTS[output or second.name]
+    formula = _taking_indices(formula) if kind.targets == "class" else formula
+    return ResolvedLoss(name, kind, formula)
+
+
+def _taking_indices(formula: Loss) -> Loss:
+    """A formula on class logits. If it is written for one-hot rows, it gets them."""
+    wants_rows: dict[int, bool] = {}  # By the number of classes.
+
+    def reads(y: Array, logits: Array, settings: dict[str, Any]) -> bool:
+        try:
+            losses = np.asarray(formula(y.copy(), logits.copy(), **settings))
+        except Exception:  # The real call will raise whatever matters.
+            return False
+        return losses.shape == (len(y),) and losses[0] != losses[1]
+
+    def recoded(y: Array, logits: Array, **settings: Any) -> Any:
+        if (count := logits.shape[-1]) not in wants_rows:
+            # With as many rows as classes, indices would broadcast as one such row.
+            trial = np.resize([0, count - 1], 3 if count == 2 else 2)
+            at = np.tile(np.linspace(0, 1, count), (len(trial), 1))
+            codings = trial, 1.0 * as_shares(trial, at)
+            indices, rows = (reads(coded, at, settings) for coded in codings)
+            wants_rows[count] = rows and not indices
+        y = 1.0 * as_shares(y, logits) if wants_rows[count] else y
+        return formula(y, logits, **settings)
+
+    return recoded
 
 
 def _bind(loss: ResolvedLoss, settings: dict[str, Any]) -> ResolvedLoss:

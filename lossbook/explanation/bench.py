@@ -55,7 +55,7 @@ class Bench:
         self.output = self.loss.output.name
         self.multiclass = self.loss.output.targets == "class"
         y, at = self._accepted_batch()
-        self.precision, self.one_hot = vet(self.loss, y, at), y.ndim == 2
+        self.precision = vet(self.loss, y, at)
         count = at.shape[1] if self.multiclass else 2
         self.classes = 3 if count > MOST_CLASSES else count  # Then any number will do.
         if self.output in ("score", "logit", "score_gap"):
@@ -74,7 +74,6 @@ class Bench:
         shape = np.broadcast_shapes(np.shape(y), self.loss.output.samples(at))
         at = np.broadcast_to(at, shape + row).reshape(-1, *row)
         y = np.broadcast_to(y, shape).ravel().astype(int if row else at.dtype)
-        y = np.eye(self.classes)[y] if self.one_hot else y
         y = 2 * y - 1 if self.signed else y
         at = (2 * y - 1) * at if self.winner_first else at
         return self._where_defined(y, at).reshape(shape)
@@ -135,10 +134,9 @@ class Bench:
         for count in range(MOST_CLASSES + 1, 1, -1):
             y = np.arange(2 * count + 1) % count
             logits = np.sin(np.outer(y + 1, y[:count]))
-            batches = [(y, logits), (np.eye(count)[y], logits)]
-            for batch in batches if self.multiclass else [_ONE_OUTPUT]:
-                if self._attempt(*batch) is not None:
-                    return batch
+            batch = (y, logits) if self.multiclass else _ONE_OUTPUT
+            if self._attempt(*batch) is not None:
+                return batch
         raise ValueError(
             f"{self.refusal}\n\nTo be explained, {self.loss.name} must take whole "
             "arrays of any length (use np, not math), with one output or up to "

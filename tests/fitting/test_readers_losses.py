@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import signal, special, stats
+from scipy import optimize, signal, special, stats
 from sklearn.linear_model import LogisticRegression
 
 import lossbook as lb
@@ -419,3 +419,55 @@ def test_a_tube_far_wider_than_the_data_is_fitted():
 def test_the_rounding_of_a_tiny_loss_is_not_called_a_jump(columns):
     with pytest.raises(ValueError, match=r"digits.*Rescale y"):
         lb.fit(lambda y, prediction: np.log(np.cosh(y - prediction)), columns, 1e-7 * Y)
+
+
+def by_product(y, class_logits):
+    return -(y * special.log_softmax(class_logits, axis=-1)).sum(axis=-1)
+
+
+def by_argmax(y, class_logits):
+    logs = special.log_softmax(class_logits, axis=-1)
+    return -logs[np.arange(len(logs)), y.argmax(axis=-1)]
+
+
+@pytest.mark.parametrize("loss", [by_product, by_argmax])
+@pytest.mark.parametrize("y", [[0, 1], [0, 1, 1], [0, 1, 2], [0, 1, 2, 2]])
+def test_a_loss_written_for_one_hot_rows_takes_class_indices(loss, y):
+    shares = np.bincount(y) / len(y)
+    assert_allclose(lb.best_constant(loss, y), shares, atol=1e-6)
+    logits = np.random.default_rng(0).normal(size=(len(y), len(shares)))
+    exact = special.softmax(logits, axis=1) - np.eye(len(shares))[y]
+    assert_allclose(lb.slope(loss, y, logits), exact, atol=1e-7)
+    assert lb.explain(loss).proper
+
+
+def test_a_loss_that_takes_either_coding_gets_the_one_given():
+    def smoothed_if_indices(y, class_logits):
+        return by_product(0.7 * np.eye(3)[y] + 0.1 if y.ndim == 1 else y, class_logits)
+
+    y = np.array([0, 1, 2, 2])
+    plain = np.bincount(y) / 4
+    best = partial(lb.best_constant, smoothed_if_indices)
+    assert_allclose(best(y), 0.7 * plain + 0.1, atol=1e-6)
+    assert_allclose(best(np.eye(3)[y]), plain, atol=1e-6)
+
+
+@pytest.mark.parametrize(("seed", "columns"), [(0, 0), (1, 2), (2, 2)])
+def test_a_hinge_on_the_strongest_rival_reaches_the_linear_programme(seed, columns):
+    def crammer_singer(y, class_logits):
+        return (class_logits + 1 - y).max(axis=1) - (y * class_logits).sum(axis=1)
+
+    rng, rows, classes = np.random.default_rng(seed), 60, 6
+    X = rng.normal(size=(rows, columns))
+    logits = X @ rng.normal(size=(columns, classes)) + rng.gumbel(size=(rows, classes))
+    y = np.eye(classes)[logits.argmax(axis=1)]
+    # Each row's slack is at least every rival's lead, plus the margin.
+    leads = np.einsum("ikc,ij->ikcj", np.eye(classes) - y[:, None], np.c_[y.sum(1), X])
+    leads = leads.reshape(y.size, -1)
+    costs = np.r_[np.zeros(leads.shape[1]), np.full(rows, 1 / rows)]
+    slacks = np.eye(rows).repeat(classes, axis=0)
+    exact = optimize.linprog(
+        costs, np.c_[leads, -slacks], y.ravel() - 1, bounds=(None, None)
+    )
+    found = lb.fit(crammer_singer, X if columns else None, y)
+    assert found.risk == pytest.approx(exact.fun, abs=1e-6)
