@@ -74,10 +74,10 @@ def compare(
         rows[score.name] = score.nll.mean(), gaps.mean(), error, score.link, score.text
         if within_luck(gaps):
             tied[score.name] = score
-        # Any row is "most" of a tiny gap, so it must also be a surprise.
-        if gaps.max() >= max(gaps.sum() / 2, np.log(len(gaps))):
-            row, value = sample.labels[gaps.argmax()], sample.y[gaps.argmax()]
-            notes.append(f"Row {row} (y = {value:g}) is most of {score.name}'s gap.")
+        # Any rows are "most" of a tiny gap, so each must also be a surprise.
+        named, total = sample.chief(np.where(gaps < np.log(len(gaps)), 0, gaps))
+        if total and total >= gaps.sum() / 2:
+            notes.append(f"Most of {score.name}'s gap is in {named}.")
     headers = ["nll", "difference", "standard_error", "link", "loss"]
     table = pd.DataFrame(rows.values(), pd.Index(rows, name="family"), headers)
     # A tie goes to an unskewed family, then fewer settings, then the identity link.
@@ -160,11 +160,9 @@ def _support(best: Score, tied: dict[str, Score], counts: bool | None) -> str:
         text += f"Prefer {best.name}, since nothing simpler will do."
     bias = best.misses.mean()
     if best.link == "identity" and abs(bias) > np.median(abs(best.misses)):
-        furthest = best.sample.labels[(-bias * best.misses).argsort()[:3]]
-        text += " Its loss discounts far rows, above all {}, {} and {}.".format(
-            *furthest
-        )
-        text += " Unless they are slips, its predictions are on average "
+        named, _ = best.sample.chief(bias * best.misses)
+        text += f" Its loss discounts far rows, above all {named}. If those values are "
+        text += "real, its predictions are on average "
         text += f"{abs(bias):.3g} too {'low' if bias > 0 else 'high'}."
     if counts is None and best.family.support == "count":
         text += " That holds if y is a count; for a measurement, pass counts=False."

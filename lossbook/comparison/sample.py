@@ -10,6 +10,7 @@ from lossbook.losses import poisson, squared
 
 SPIKE, SPIKE_ROWS = 0.1, 5  # A spike holds at least this share, and this many rows.
 _FEWEST_ROWS = 10
+_CHIEF, _MOST_CHIEF = 0.25, 5  # As a share of the largest, and in rows.
 _SATURATED = 0.75  # The most coefficients for each training row, with two to spare.
 _LARGEST = 1e50  # The square of an error in units of a scale must not overflow.
 _ON_GRID = 0.8  # The share of rows on a grid from which y counts as rounded.
@@ -61,6 +62,13 @@ class Sample:
         self.X, self.y, self.labels = matrix[kept], y[kept], labels[kept]
         self.folds = held[:, kept]
 
+    def chief(self, sizes: Array) -> tuple[str, float]:
+        """The few rows whose sizes are near the largest, in words, and their total."""
+        rows = (-sizes).argsort()[:_MOST_CHIEF]
+        rows = rows[sizes[rows] >= _CHIEF * sizes.max()]
+        named = (f"{self.labels[row]} (y = {self.y[row]:g})" for row in rows)
+        return f"row{'s' * (len(rows) > 1)} {', '.join(named)}", sizes[rows].sum()
+
 
 def _check(name: str, X: Array, y: Array, labels: Array, folds: int) -> None:
     """Refuse data that are too few, too large, or without noise."""
@@ -97,8 +105,8 @@ def _has_a_group_of_zeros(X: Array, y: Array) -> bool:
 def _step(values: Array, repeats: Array) -> float:
     """The step to which most rows were rounded, or 0. A few may have been filled in."""
     votes = repeats * (values != values[repeats.argmax()])  # A spike is on any grid.
-    # Try the median gap between common values and repeated ones, and then the least.
-    for least, share in (votes.mean(), 0.5), (1, 0.5), (0, 0):
+    # Try the median gap between common values and repeated ones, and then short ones.
+    for least, share in (votes.mean(), 0.5), (1, 0.5), (0, 0.05), (0, 0):
         gaps = np.diff(points := values[repeats > least])
         if (wide := gaps[gaps > _TINY * np.ptp(values[votes > 0])]).size > 1:
             step = np.quantile(wide, share, method="lower")

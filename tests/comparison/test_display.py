@@ -49,7 +49,7 @@ def test_the_report_fits_its_page_and_keeps_labels_as_text(browser, result, widt
         page.set_content(
             f'<!doctype html><body style="margin:0">{result._repr_html_()}'
         )
-        assert f"Row {MARKUP}" in page.inner_text(".lossbook-report")
+        assert f"row {MARKUP}" in page.inner_text(".lossbook-report")
         assert page.locator("#theirs").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert page.locator("table").bounding_box()["width"] <= width

@@ -47,7 +47,7 @@ def test_newcomb_has_heavy_tails_and_an_outlier():
     y = lb.load("newcomb")["deviation_ns"]
     result = lb.compare(None, y)
     assert set(result.tied) == {"student_t", "laplace"}
-    assert f"Row {y.idxmin()} (y = -44) is most of gaussian's gap" in notes(result)
+    assert f"Most of gaussian's gap is in row {y.idxmin()} (y = -44)." in notes(result)
     assert "Left out lognormal and gamma: y is 0 or less in 2 of 66 rows" in notes(
         result
     )
@@ -436,10 +436,29 @@ def test_a_winner_that_misses_the_mean_says_by_how_much():
     y[:4] += [150, 250, 220, 180]
     X.index = y.index = pd.date_range("2020", periods=len(y), unit="ns")
     result = lb.compare(X, y)
-    assert "above all 2020-01-02 00:00:00, 2020-01-03" in result.verdict
+    assert "above all rows 2020-01-02 00:00:00 (y = " in result.verdict
     said = float(result.verdict.split("on average ")[1].removesuffix(" too low."))
     misses = y - lb.fit(result.loss, X, y).predict(X)
     assert said == pytest.approx(misses.mean(), rel=0.05)
+
+
+def test_one_slip_is_named_alone():
+    X, y = simulate("poisson")
+    y[44] = 999
+    assert "above all row 44 (y = 999). If" in lb.compare(X, y).verdict
+
+
+@pytest.mark.parametrize("seed", [0, 3, 6])
+def test_two_prices_in_thousands_are_named_and_leave_the_rounding_alone(seed):
+    rng = np.random.default_rng(seed)
+    area = rng.uniform(40, 200, 300)
+    price = rng.lognormal(11.6 + 0.008 * area, 0.25).round(-3)
+    price[[12, 90]] /= 1000
+    result = lb.compare(area, price)
+    (note,) = [note for note in result.notes if "lognormal's gap" in note]
+    assert all(f" {row} (y = {price[row]:g})" in note for row in (12, 90))
+    assert "bins of width 1000." in notes(result)
+    assert "code for a gap" not in result.verdict
 
 
 def test_a_failed_fit_is_not_taken_for_a_defeat(monkeypatch):
@@ -460,7 +479,7 @@ def test_an_infinite_loss_is_shown_and_its_row_named():
     result = lb.compare(None, y, families=["gaussian", "laplace"])
     assert result.table.nll["gaussian"] == np.inf
     assert result.tied == ("laplace",)
-    assert "Row 4 (y = 1e+50) is most of gaussian's gap" in notes(result)
+    assert "Most of gaussian's gap is in row 4 (y = 1e+50)." in notes(result)
     assert "gaussian inf inf inf" in " ".join(repr(result).split())
     assert "∞" in result._repr_html_()
 
