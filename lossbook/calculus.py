@@ -29,7 +29,7 @@ def slope(loss: Loss, y: ArrayLike, at: ArrayLike) -> Array:
     It is exact for a built-in loss. For your own it is the central difference
     (ℓ(at + h) − ℓ(at − h)) / 2h, with a small step h that follows the scale of the
     data. At a kink it averages the two sides. For ``class_logits`` there is one slope
-    for each class, and logits that tie for a maximum share its slope.
+    for each class.
 
     Examples:
         >>> from lossbook.losses import huber
@@ -79,11 +79,8 @@ def derivatives(
         return slopes, lambda move: bends * (move - mean(move)[..., None])
 
     def slopes_at(at: Array) -> Array:
-        # Raise the logits in turn, and leave each raised. Then the slopes add up even
-        # where several tie for a maximum. Lowering them in turn cancels the bias.
-        path = step * (2 * np.tri(at.shape[-1] + 1, at.shape[-1], -1) - 1)
-        rises = [losses(at + h) - losses(at - h) for h in path]
-        return np.diff(np.stack(rises, axis=-1)) / (4 * step)
+        rises = [losses(at + h) - losses(at - h) for h in step * np.eye(at.shape[-1])]
+        return np.stack(rises, axis=-1) / (2 * step)
 
     def by_nudging(move: Array) -> Array:
         size = abs(move).max(axis=-1, keepdims=True)

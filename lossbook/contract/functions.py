@@ -126,13 +126,13 @@ def resolve(loss: Loss, output: str | None = None) -> ResolvedLoss:
 
     formula = by_keyword if second.kind is second.KEYWORD_ONLY else loss
     kind = OUTPUTS[output or second.name]
-    formula = _taking_indices(formula) if kind.targets == "class" else formula
+    formula = _in_its_own_coding(formula) if kind.targets == "class" else formula
     return ResolvedLoss(name, kind, formula)
 
 
-def _taking_indices(formula: Loss) -> Loss:
-    """A formula on class logits. If it is written for one-hot rows, it gets them."""
-    wants_rows: dict[int, bool] = {}  # By the number of classes.
+def _in_its_own_coding(formula: Loss) -> Loss:
+    """A formula on class logits, given y as it is written for: indices or rows."""
+    takes: dict[int, list[bool]] = {}  # By the number of classes.
 
     def reads(y: Array, logits: Array, settings: dict[str, Any]) -> bool:
         try:
@@ -142,14 +142,21 @@ def _taking_indices(formula: Loss) -> Loss:
         return losses.shape == (len(y),) and losses[0] != losses[1]
 
     def recoded(y: Array, logits: Array, **settings: Any) -> Any:
-        if (count := logits.shape[-1]) not in wants_rows:
+        if (count := logits.shape[-1]) not in takes:
             # With as many rows as classes, indices would broadcast as one such row.
             trial = np.resize([0, count - 1], 3 if count == 2 else 2)
             at = np.tile(np.linspace(0, 1, count), (len(trial), 1))
             codings = trial, 1.0 * as_shares(trial, at)
-            indices, rows = (reads(coded, at, settings) for coded in codings)
-            wants_rows[count] = rows and not indices
-        y = 1.0 * as_shares(y, logits) if wants_rows[count] else y
+            takes[count] = [reads(coded, at, settings) for coded in codings]
+        indices, rows = takes[count]
+        if rows and not indices:
+            y = 1.0 * as_shares(y, logits)
+        elif indices and not rows and y.shape == logits.shape:
+            if np.count_nonzero(y) > y.size // count:
+                raise ValueError(
+                    "y is soft, but the loss is written for class indices."
+                )
+            y = y.argmax(axis=-1)
         return formula(y, logits, **settings)
 
     return recoded

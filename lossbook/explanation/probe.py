@@ -6,6 +6,7 @@ to a rival prediction. One trial that is negative beyond its doubt refutes the c
 """
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ LADDER = 2 ** np.arange(-26.7, 40, 1 / RUNGS)
 BOTH_WAYS = np.r_[-LADDER[::-1], 0, LADDER]
 _SAFETY = 4  # Doubt is this many times the rounding that was seen.
 _NEIGHBOURS = 16  # One point may show no wobble by chance, but not this many.
-_SEARCH_STEPS = 120
+_SEARCH_STEPS, _FEW_AXES = 120, 3
 _NUDGE = 3e-6  # As a share of the input. A hidden float32 can still feel it.
 
 
@@ -55,6 +56,8 @@ def lowest(costs: Curve, guesses: Array) -> Array:
     """
     axes = np.eye(guesses.shape[1])
     moves = np.vstack([0 * axes[0], axes, -axes])
+    if len(axes) <= _FEW_AXES:  # A kink may block every axis, but not the diagonals.
+        moves = np.array(list(product([0, 1, -1], repeat=len(axes))))
     points = guesses[np.fmin(costs(guesses[None]), np.inf).argmin(axis=1)]
     stride = abs(points).max(axis=1, keepdims=True) / 4
     for _ in range(_SEARCH_STEPS):

@@ -40,8 +40,10 @@ def minimise(objective: Objective, start: Array | None) -> Candidate:
     # A convex bowl has one bottom. Any other answer must survive a search for better.
     if not is_convex and start is None:
         best = _lowest_valley(best)
-    # A numerical slope may have stepped over a kink.
-    if not is_convex and (crept := creep(best)).beats(best):
+    # Newton's numerical slope may have stepped over a kink, and BFGS may stall on one.
+    for _ in range(0 if is_convex and best.is_settled else _REFUTATIONS):
+        if not (crept := creep(best)).beats(best):
+            break
         best = crept
     refusals.require_true_bottom(best)
     return best

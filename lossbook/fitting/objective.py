@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +16,6 @@ _FOR_ZEROS = 0.25  # The share of the mean count that stands for 0, which has no
 _NEGLIGIBLE = 1e-9  # A gain that is this share of the loss's variation is not chased.
 _FEW_ROUNDINGS = 1e3  # A residual of fewer rounding errors than this tells no scale.
 _SHARE_OF_MISS = 1e-6  # The least nudge that an outlier's huge loss still notices.
-_SLIVER = 1 / 64  # As a share of a nudge.
 CALL = 1000  # A call to a loss is as much work as this many of its values.
 _BATCH = 15_000  # So many losses at a time fit in the processor's cache.
 
@@ -122,25 +121,27 @@ class Objective:
 class Candidate:
     """A point, and what is known there. Each fact is worked out when first needed.
 
-    With a `nudge`, slopes are taken over that distance, which rounds kinks off.
+    If it `is_sharp`, slopes are taken over too short a way to show any curvature.
     """
 
     is_settled = False  # Whether a solver found it to be the bottom of a bowl.
     twin: "Candidate | None" = None  # A point close by whose slopes are known.
     bend: Curve
 
-    def __init__(self, objective: Objective, point: Array, nudge: float = 0) -> None:
+    def __init__(
+        self, objective: Objective, point: Array, is_sharp: bool = False
+    ) -> None:
         if objective.ignores_shift:  # Of all equal answers, take the one centred on 0.
             point = point.reshape(objective.shape)
             point = (point - point.sum(axis=0) / objective.classes).ravel()
-        self.objective, self.point, self.nudge = objective, point, nudge
+        self.objective, self.point, self.is_sharp = objective, point, is_sharp
         self.z = objective.linear(point)
 
     def __lt__(self, other: "Candidate") -> bool:
         return self.value < other.value
 
     def moved(self, step: Array) -> "Candidate":
-        return Candidate(self.objective, self.point + step, self.nudge)
+        return Candidate(self.objective, self.point + step, self.is_sharp)
 
     @cached_property
     def losses(self) -> Array:
@@ -161,6 +162,8 @@ class Candidate:
         objective = self.objective
         hair = (self.scale + abs(self.point[1:]).max(initial=0)) / 1000
         other = objective.rough * objective.has_units + hair
+        if objective.classes:  # Raising every logit alike may change nothing.
+            other += as_shares(objective.y, other)
         changes = abs(objective.losses(other) - self.losses)
         return float(objective.weights.dot(np.where(changes < np.inf, changes, 0)))
 
@@ -189,21 +192,12 @@ class Candidate:
         """Asking for it also sets each sample's `slopes`, and their `bend`."""
         objective, loss, z = self.objective, self.objective.loss, self.z
         step: Array | float = 0
-        if self.nudge and not objective.classes:
-            loss = replace(loss, derivatives=None)
         if not loss.derivatives:
-            step = self.nudge or objective.grain**0.25 * self.scale
+            step = objective.grain ** (1 / 2 if self.is_sharp else 1 / 4) * self.scale
             if objective.is_regression:  # It must outlast the rounding of z and y.
                 step += _SHARE_OF_MISS * abs(objective.y - z)
                 step = (z + step + 4 * DOUBLE * abs(z)) - z
-        at = partial(derivatives, loss, objective.y, step=step)
-        if self.nudge and not objective.classes:
-            # A second difference is too unlike the change in these slopes to converge.
-            (below, _), (above, _) = at(z - _SLIVER * step), at(z + _SLIVER * step)
-            self.slopes = (below + above) / 2
-            self.bend = partial(np.multiply, (above - below) / (2 * _SLIVER * step))
-        else:
-            self.slopes, self.bend = at(z)
+        self.slopes, self.bend = derivatives(loss, objective.y, z, step)
         return objective.gathered(self.slopes, self.point)
 
     @cached_property

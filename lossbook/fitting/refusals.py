@@ -36,7 +36,10 @@ def require_honest_slope(guess: Candidate) -> None:
         )
     hair = _HAIR * guess.scale + _FEW_ROUNDINGS * np.spacing(abs(at))
     noise = rounding_noise(curve, at, hair, objective.precision)
-    noise = np.quantile(noise + objective.precision * abs(guess.losses), 0.8)
+    noise += objective.precision * abs(guess.losses)
+    # Rows in a dead zone, or under a cap, say nothing of the rounding elsewhere.
+    moves = curve(at + guess.scale / 100) != guess.losses
+    noise = np.quantile(noise[moves] if moves.any() else noise, 0.8)
     objective.grain = max(objective.precision, noise / (guess.variation or np.inf))
     if objective.grain > _COARSEST_GRAIN:
         raise ValueError(

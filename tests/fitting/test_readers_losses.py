@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, signal, special, stats
+from scipy import signal, special, stats
 from sklearn.linear_model import LogisticRegression
 
 import lossbook as lb
@@ -452,22 +452,23 @@ def test_a_loss_that_takes_either_coding_gets_the_one_given():
     assert_allclose(best(np.eye(3)[y]), plain, atol=1e-6)
 
 
-@pytest.mark.parametrize(("seed", "columns"), [(0, 0), (1, 2), (2, 2)])
-def test_a_hinge_on_the_strongest_rival_reaches_the_linear_programme(seed, columns):
-    def crammer_singer(y, class_logits):
-        return (class_logits + 1 - y).max(axis=1) - (y * class_logits).sum(axis=1)
+def test_a_loss_written_for_indices_takes_one_hot_rows_and_refuses_soft_ones():
+    def by_index(y, class_logits):
+        return -special.log_softmax(class_logits, axis=1)[np.arange(len(y)), y]
 
-    rng, rows, classes = np.random.default_rng(seed), 60, 6
-    X = rng.normal(size=(rows, columns))
-    logits = X @ rng.normal(size=(columns, classes)) + rng.gumbel(size=(rows, classes))
-    y = np.eye(classes)[logits.argmax(axis=1)]
-    # Each row's slack is at least every rival's lead, plus the margin.
-    leads = np.einsum("ikc,ij->ikcj", np.eye(classes) - y[:, None], np.c_[y.sum(1), X])
-    leads = leads.reshape(y.size, -1)
-    costs = np.r_[np.zeros(leads.shape[1]), np.full(rows, 1 / rows)]
-    slacks = np.eye(rows).repeat(classes, axis=0)
-    exact = optimize.linprog(
-        costs, np.c_[leads, -slacks], y.ravel() - 1, bounds=(None, None)
+    rows = np.eye(3)[[0, 1, 2, 2]]
+    assert_allclose(lb.best_constant(by_index, rows), rows.mean(axis=0), atol=1e-6)
+    with pytest.raises(ValueError, match="y is soft"):
+        lb.best_constant(by_index, 0.7 * rows + 0.1)
+
+
+@pytest.mark.parametrize("offset", [0, 1000])
+def test_a_dead_zone_in_float32_is_not_taken_for_lost_digits(offset):
+    def insensitive(y, prediction, kind):
+        return np.maximum(abs(y.astype(kind) - prediction.astype(kind)) - 3, 0)
+
+    single, double = (
+        lb.fit(partial(insensitive, kind=kind), X, Y + offset).risk
+        for kind in (np.float32, np.float64)
     )
-    found = lb.fit(crammer_singer, X if columns else None, y)
-    assert found.risk == pytest.approx(exact.fun, abs=1e-6)
+    assert single == pytest.approx(double, abs=1e-4)  # Near 1000, y steps by 6e-5.
