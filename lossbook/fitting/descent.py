@@ -33,8 +33,8 @@ def creep(start: Candidate) -> Candidate:
     SciPy's is not used, since it wants a small slope, which a kink never has.
     """
     objective, size = start.objective, len(start.point)
-    if objective.loss.derivatives and not objective.loss.convex:
-        return start  # Only our convex losses have kinks.
+    if objective.loss.derivatives and (objective.classes or not objective.loss.convex):
+        return start  # Of our own losses, only convex ones on one output have kinks.
     here, unit = Candidate(objective, start.point, is_sharp=True), start.variation
     is_level = here.steepness * start.scale <= objective.grain**0.25 * unit
     if start.is_settled and is_level:

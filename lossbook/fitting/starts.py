@@ -52,7 +52,13 @@ def afresh(best: Candidate, rng: Generator, care: int, refits: int) -> Array:
         moves = _fits_to(best, pool[nearest])
     moves = _emboldened(best, moves, rng.uniform(0, _BOLDEST, (len(moves), 1)))
     kicks = _shaken(best, rng, 2 ** rng.uniform(-4, 2, (care - 1, 1)))
-    return np.vstack([_best_first(best, moves)[:_KEPT], kicks])
+    if objective.classes:  # Fits to rows all lead to the same few of their valleys.
+        widths = 2 ** rng.uniform(0, 3, (2 * care, 1))
+        blind = widths * rng.normal(size=(2 * care, len(best.point)))
+        kicks = np.vstack([kicks, blind - best.point])
+    # A loss that jumps with the output's sign may be lowest at exactly 0.
+    moves = _best_first(best, np.vstack([moves, -best.point]))
+    return np.vstack([moves[:_KEPT], kicks])
 
 
 def around(best: Candidate, rng: Generator, care: int) -> Candidate:

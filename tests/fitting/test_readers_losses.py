@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import signal, special, stats
+from scipy import optimize, signal, special, stats
 from sklearn.linear_model import LogisticRegression
 
 import lossbook as lb
@@ -472,3 +472,29 @@ def test_a_dead_zone_in_float32_is_not_taken_for_lost_digits(offset):
         for kind in (np.float32, np.float64)
     )
     assert single == pytest.approx(double, abs=1e-4)  # Near 1000, y steps by 6e-5.
+
+
+def test_a_jump_with_the_sign_may_be_lowest_at_exactly_zero():
+    def mistakes_count_double(y, logit):
+        margin = (2 * y - 1) * logit
+        return np.logaddexp(0, -margin) * (1 + (margin < 0))
+
+    assert lb.best_constant(mistakes_count_double, [0, 1, 1, 1]) == 0.5
+
+
+def test_capped_class_logits_are_not_left_in_the_commonest_valley():
+    def capped(y, class_logits):
+        return by_product(y, 5 * np.tanh(class_logits / 5))
+
+    rng, l2 = np.random.default_rng(12), 1e-5
+    X = rng.normal(size=(70, 2))
+    logits = 1.5 * X @ rng.normal(size=(2, 3)) + rng.gumbel(size=(70, 3))
+    y, X = np.eye(3)[[0, 1, 2, *logits.argmax(axis=1)[3:]]], stats.zscore(X)
+
+    def objective(values):
+        intercept, *coef = values.reshape(3, 3)
+        return capped(y, X @ coef + intercept).mean() + l2 * np.square(coef).sum()
+
+    least = min(optimize.minimize(objective, x).fun for x in rng.normal(0, 4, (20, 9)))
+    found = lb.fit(capped, X, y, l2=l2)
+    assert objective(np.vstack([found.intercept, found.coef])) < least + 1e-5
