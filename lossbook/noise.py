@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lossbook.contract import OUTPUTS, Array, Loss, ResolvedLoss, as_function
+from lossbook.contract import OUTPUTS, Array, Loss, ResolvedLoss, as_function, as_shares
 
 
 def _family(distribution: Any) -> str:
@@ -84,7 +84,7 @@ def from_likelihood(make_distribution: Callable[..., Any]) -> Loss:
     def formula(y: Array, output: Array) -> Array:
         """The negative log-likelihood of y."""
         if y.ndim < output.ndim:  # SciPy's multinomial wants one-hot rows.
-            y = np.eye(output.shape[-1])[y]
+            y = 1.0 * as_shares(y, output)
         model = make_distribution(**{name: output})
         # SciPy's newer classes have both, and an infinite density where there is mass.
         density: Any = _log_density(model, y) if hasattr(model, "logpdf") else np.inf

@@ -40,7 +40,7 @@ def creep(start: Candidate) -> Candidate:
     if start.is_settled and is_level:
         return start
     # A slope that is taken across a kink belongs to neither side, so step off it.
-    here = here.moved(np.cos(np.arange(size)) * _JOLT * start.scale)
+    here = here.jolted(_JOLT)
     # The inverse curvature is kept as axes @ axes.T, so no rounding makes it negative.
     axes = np.eye(size) * start.scale / (unit or 1) ** 0.5
     for _ in range(_BFGS_STEPS * size):

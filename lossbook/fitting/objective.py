@@ -143,6 +143,10 @@ class Candidate:
     def moved(self, step: Array) -> "Candidate":
         return Candidate(self.objective, self.point + step, self.is_sharp)
 
+    def jolted(self, share: float) -> "Candidate":
+        """Moved by this share of the scale, in a way that follows no ridge or kink."""
+        return self.moved(np.cos(np.arange(len(self.point))) * share * self.scale)
+
     @cached_property
     def losses(self) -> Array:
         return self.objective.losses(self.z)

@@ -20,7 +20,7 @@ def first_guess(objective: Objective, start: Array | None) -> Candidate:
     """The given start or least squares, or a stand-in if the loss is infinite there."""
     guess = Candidate(objective, objective.least_squares if start is None else start)
     if start is not None:  # It may be balanced on a ridge.
-        guess = guess.moved(np.cos(np.arange(len(start))) * _HAIR * guess.scale)
+        guess = guess.jolted(_HAIR)
     if (start is None and objective.loss.convex) or guess.value < np.inf:
         return guess
     # Try a constant, and every residual on one side, as one-sided noise needs.
